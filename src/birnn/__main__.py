@@ -1,0 +1,3 @@
+from birnn.cli import main
+
+main()

@@ -1,0 +1,34 @@
+"""The `birnn` command. Each command imports what it needs when it runs, so help is instant."""
+
+import sys
+
+import typer
+
+from birnn.cli.console import say
+from birnn.errors import InputError
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+@app.callback()
+def _root() -> None:
+    """Bidirectional recurrent networks, done right and fast."""
+
+
+def main() -> None:
+    """Run a command; bad input ends it with one line and exit status 1."""
+    try:
+        app(prog_name="birnn")
+    except InputError as error:
+        say(f"error: {error}")
+        sys.exit(1)
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        say(f"error: {place}{error.strerror or error}")
+        sys.exit(1)

@@ -1,0 +1,15 @@
+"""Messages for a terminal, where a user's text must stay text."""
+
+import sys
+
+_CONTROLS = {code: f"\\x{code:02x}" for code in [*range(0x20), *range(0x7F, 0xA0)] if code != 9}
+
+
+def printable(text: str) -> str:
+    """The text with its control characters spelled out, so that none acts on a terminal."""
+    return text.translate(_CONTROLS)
+
+
+def say(message: str) -> None:
+    """One line on standard error."""
+    print(printable(message), file=sys.stderr, flush=True)

@@ -1,0 +1,5 @@
+"""Reading text: files, gap notations and alphabets."""
+
+from birnn.text.files import StrPath, read_lines, read_text
+
+__all__ = ["StrPath", "read_lines", "read_text"]
