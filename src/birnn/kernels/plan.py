@@ -1,0 +1,142 @@
+"""Dividing a layer's work among threads, by fixed rules, and laying out their buffers."""
+
+from ctypes import Array
+from functools import lru_cache
+from itertools import product
+from typing import NamedTuple
+
+from birnn.kernels.cells import Cell
+from birnn.kernels.cpu import LANES
+from birnn.kernels.records import Worker
+
+_THREAD_WORK = 100_000  # multiplications that pay for waking a thread
+_MEETING_WORK = 24_000  # multiplications a step that pay for a crew's meeting
+_CACHED_WEIGHTS = 100_000  # floats that stay in a core's own cache
+_ROWS_PER_COPY = 256  # rows that pay for a slice's own copy of large weights
+_BLOCK_ROWS = {"forward": 96, "backward": 192}
+
+
+class Shape(NamedTuple):
+    input_size: int
+    hidden_size: int
+    directions: int
+    batch: int
+    rows: int
+
+
+class Plan(NamedTuple):
+    workers: Array[Worker]
+    threads: int
+    slices: int
+    crew_size: int
+    scratch: int  # words
+
+
+def _vectors(floats: int) -> int:
+    return -(-floats // LANES)
+
+
+def _weights(cell: Cell, shape: Shape) -> int:
+    return cell.gates * shape.hidden_size * (shape.input_size + shape.hidden_size)
+
+
+def _work(cell: Cell, shape: Shape) -> int:
+    """One direction's cost in multiplications, counting packing and the cell's equations."""
+    return (_weights(cell, shape) + 100 * cell.gates * shape.hidden_size) * (shape.rows + 8)
+
+
+def _divide(cell: Cell, shape: Shape, threads: int, largest_crew: int) -> tuple[int, int]:
+    """The slices of the batch, and the crew that splits each slice's hidden units."""
+    weights = _weights(cell, shape)
+    threads = max(1, min(threads // shape.directions, _work(cell, shape) // _THREAD_WORK))
+    choices = []
+    for slices in range(1, min(threads, shape.batch) + 1):
+        sequences = shape.batch // slices
+        worthwhile = weights * sequences // _MEETING_WORK
+        crew = max(1, min(threads // slices, worthwhile, _vectors(shape.hidden_size), largest_crew))
+        # Slices never wait for one another, but each packs and streams all of the weights.
+        cheap = weights <= _CACHED_WEIGHTS or (
+            sequences >= 12 and shape.rows >= _ROWS_PER_COPY * slices
+        )
+        choices.append((slices * crew, slices if cheap else -slices, slices, crew))
+    return max(choices)[2:]
+
+
+def _buffers(
+    loop: str, cell: Cell, shape: Shape, crew_size: int, chunk: int, block: int
+) -> tuple[dict[str, int], dict[str, int]]:
+    """The sizes in vectors of a worker's own buffers, and of those that its crew shares."""
+    inputs, hidden = _vectors(shape.input_size), _vectors(shape.hidden_size)
+    own_inputs, own_hidden = -(-inputs // crew_size), -(-hidden // crew_size)
+    gates, own_gates = hidden * cell.gates, own_hidden * cell.gates
+    widest = max(inputs, hidden) + 2
+    own = {"states": chunk * (own_hidden * cell.states + 1)}
+    if loop == "forward":
+        return own | {
+            "input_panels": own_gates * inputs * LANES,
+            "hidden_panels": own_gates * hidden * LANES,
+            "input_bias": own_gates,
+            "hidden_bias": own_gates,
+            "encoded": max(block, LANES) * widest,  # in turn: weights, inputs, previous outputs
+            "input_gates": block * (own_gates + 1),
+            "hidden_gates": chunk * (own_gates + 1),
+        }, {}
+    return own | {
+        "input_panels": own_inputs * (gates * LANES + 1),
+        "hidden_panels": own_hidden * (gates * LANES + 1),
+        "zeros": widest,
+        "encoded": block * (gates + 1),
+        "gate_panel": block,
+        "operands": block * (inputs + 1),  # the inputs, then their gradient
+        "operand_panels": block * widest,
+    }, {
+        "input_gates": block * (gates + 1),
+        "hidden_gates": 0 if cell.adds_projections else block * (gates + 1),
+        "previous": block * (hidden + 1),
+    }
+
+
+@lru_cache(maxsize=256)
+def make_plan(loop: str, cell: Cell, shape: Shape, threads: int, largest_crew: int) -> Plan:
+    slices, crew_size = _divide(cell, shape, threads, largest_crew)
+    if shape.directions * slices * crew_size == 1 or _work(cell, shape) < _THREAD_WORK:
+        threads = 1
+    sequences = -(-shape.batch // slices)
+    chunks = -(-sequences // _BLOCK_ROWS["forward"])
+    chunk = -(-sequences // chunks)
+    block = max(chunk, min(_BLOCK_ROWS[loop], shape.rows))
+    own, shared = _buffers(loop, cell, shape, crew_size, chunk, block)
+    scratch = 0
+
+    def allocate(sizes: dict[str, int]) -> dict[str, int]:
+        nonlocal scratch
+        offsets = {}
+        for name, vectors in sizes.items():
+            offsets[name] = scratch
+            scratch += vectors * LANES
+        return offsets
+
+    workers = []
+    for crew, (direction, part) in enumerate(product(range(shape.directions), range(slices))):
+        offsets = allocate(shared)
+        workers += [
+            Worker(
+                direction,
+                part,
+                slices,
+                chunk,
+                block,
+                crew,
+                crew_size,
+                member,
+                **offsets,
+                **allocate(own),
+            )
+            for member in range(crew_size)
+        ]
+    if threads == 1:  # they run in turn, so they can take turns with one set of buffers
+        scratch //= len(workers)
+        workers = [Worker.from_buffer_copy(workers[0]) for _ in workers]
+        for direction, worker in enumerate(workers):
+            worker.direction = direction
+    return Plan((Worker * len(workers))(*workers), threads, slices, crew_size, scratch)
