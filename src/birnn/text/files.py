@@ -2,9 +2,12 @@
 
 import io
 import os
+import shutil
 import sys
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from charset_normalizer import from_bytes
 
@@ -54,6 +57,31 @@ def list_files(paths: Sequence[StrPath]) -> list[Path]:
             if not hidden and not file.is_dir():
                 files.setdefault(file.resolve(), file)
     return list(files.values())
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Write a file whole or not at all: what it held stays until the new content is on disk."""
+    target = path.resolve()
+    if target.exists() and not target.is_file():  # a device or a pipe cannot be swapped
+        with path.open("wb") as stream:
+            yield stream
+        return
+    partial = target.with_name(f".{target.name}.partial")
+    try:
+        with partial.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, partial)
+        partial.replace(target)
+    except OSError as error:
+        if error.filename in (None, str(partial)):
+            error.filename = str(path)
+        raise
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 def _encoding(sample: bytes, name: str) -> str:
