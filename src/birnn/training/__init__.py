@@ -1,0 +1,1 @@
+"""One training loop and one model folder for every kind of model."""

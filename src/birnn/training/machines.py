@@ -1,0 +1,85 @@
+"""Where training runs: the device, its precision, and the other processes under torchrun."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TypeVar
+
+import torch
+import torch.distributed as distributed
+from torch import nn
+
+from birnn import layers
+from birnn.errors import InputError
+
+Value = TypeVar("Value")
+
+# Only for choosing a model's size, which must not depend on a noisy measurement.
+_FLOPS_OF_A_CORE = 45e9
+_CORES_THAT_HELP = 8
+_FLOPS_OF_A_GPU = 3e12
+
+
+@dataclass(frozen=True)
+class Machine:
+    device: torch.device
+    rank: int = 0
+    processes: int = 1
+
+    @property
+    def leads(self) -> bool:
+        """Only the leading process reports, keeps time and writes files."""
+        return self.rank == 0
+
+    @property
+    def bf16(self) -> bool:
+        if self.device.type == "cuda":
+            return torch.cuda.is_bf16_supported(including_emulation=False)
+        return self.device.type == "cpu" and layers.bf16_pays()
+
+    @property
+    def flops(self) -> float:
+        """A rough rate of arithmetic for all the processes together."""
+        cores = min(torch.get_num_threads(), _CORES_THAT_HELP) * (1.5 if self.bf16 else 1)
+        each = cores * _FLOPS_OF_A_CORE if self.device.type == "cpu" else _FLOPS_OF_A_GPU
+        return each * self.processes
+
+    def autocast(self) -> torch.autocast:
+        return torch.autocast(self.device.type, torch.bfloat16, enabled=self.bf16)
+
+    def replicate(self, module: nn.Module) -> nn.Module:
+        """The module with its gradients averaged over the processes."""
+        return nn.parallel.DistributedDataParallel(module) if self.processes > 1 else module
+
+    def agree(self, value: Value) -> Value:
+        """The leading process's value."""
+        box = [value]
+        if self.processes > 1:
+            distributed.broadcast_object_list(box)
+        return box[0]
+
+
+@contextmanager
+def join(device: str | None) -> Iterator[Machine]:
+    """This process's place in the run. The default device is a CUDA GPU, if there is one."""
+    chosen = _usable(device or ("cuda" if torch.cuda.is_available() else "cpu"))
+    if int(os.environ.get("WORLD_SIZE", "1")) == 1:
+        yield Machine(chosen)
+        return
+    if chosen.type == "cuda":
+        chosen = _usable(f"cuda:{os.environ.get('LOCAL_RANK', '0')}")
+        torch.cuda.set_device(chosen)
+    distributed.init_process_group("nccl" if chosen.type == "cuda" else "gloo")
+    try:
+        yield Machine(chosen, distributed.get_rank(), distributed.get_world_size())
+    finally:
+        distributed.destroy_process_group()
+
+
+def _usable(name: str) -> torch.device:
+    try:
+        torch.ones(1, device=name).item()
+    except (RuntimeError, AssertionError, ImportError):
+        raise InputError(f"the device {name!r} is not available here; try cpu") from None
+    return torch.device(name)

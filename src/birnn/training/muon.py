@@ -1,0 +1,57 @@
+"""Muon (Jordan et al. 2024): momentum whose singular values are pushed towards one.
+
+`torch.optim.Muon` always multiplies in bfloat16, which most CPUs only emulate.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+import torch
+
+_QUINTIC = (3.4445, -4.7750, 2.0315)
+_ITERATIONS = 4
+
+
+class Muon(torch.optim.Optimizer):
+    def __init__(self, matrices: Iterable[torch.Tensor], lr: float, weight_decay: float) -> None:
+        super().__init__(matrices, {"lr": lr, "weight_decay": weight_decay, "momentum": 0.9})
+
+    @torch.no_grad()
+    def step(self, closure: Any = None) -> Any:
+        for group in self.param_groups:
+            for matrix in group["params"]:
+                if matrix.grad is None:
+                    continue
+                state = self.state[matrix]
+                if not state:
+                    state["momentum"] = torch.zeros_like(matrix)
+                state["momentum"].lerp_(matrix.grad, 1 - group["momentum"])
+                update = orthogonalize(matrix.grad.lerp(state["momentum"], group["momentum"]))
+                tallness = max(1, matrix.shape[0] / matrix.shape[1])
+                matrix.mul_(1 - group["lr"] * group["weight_decay"])
+                matrix.add_(update, alpha=-group["lr"] * tallness**0.5)
+
+
+def orthogonalize(matrix: torch.Tensor) -> torch.Tensor:
+    """Newton-Schulz steps, taken on the small Gram matrix so that the tall one is read twice."""
+    if matrix.shape[0] < matrix.shape[1]:
+        return orthogonalize(matrix.T).T
+    matrix = matrix / matrix.norm().clamp(min=1e-12)
+    gram = matrix.T @ matrix
+    # The Gram matrix's norm bounds the largest singular value more tightly, which saves a step.
+    bound = gram.norm().clamp(min=1e-12)
+    gram /= bound
+    factor = _polynomial(gram)
+    product = factor / bound.sqrt()
+    for _ in range(_ITERATIONS - 1):
+        gram = factor @ gram @ factor
+        factor = _polynomial(gram)
+        product = product @ factor
+    return matrix @ product
+
+
+def _polynomial(gram: torch.Tensor) -> torch.Tensor:
+    constant, linear, square = _QUINTIC
+    factor = torch.addmm(gram, gram, gram, beta=linear, alpha=square)
+    factor.diagonal().add_(constant)
+    return factor

@@ -1,0 +1,29 @@
+"""A module's weights as arrays for a model folder, at a byte each."""
+
+import numpy as np
+import torch
+
+from birnn.training.folder import Arrays
+
+_SCALE = ":scale"
+
+
+def pack_weights(state: dict[str, torch.Tensor]) -> Arrays:
+    """Matrices become int8 with a scale for each row; the rest stays as it is."""
+    arrays = {}
+    for name, tensor in state.items():
+        array = tensor.detach().cpu().numpy()
+        if array.ndim == 2:
+            scale = np.abs(array).max(axis=1, keepdims=True).clip(min=1e-12) / np.float32(127)
+            arrays[name + _SCALE] = scale
+            array = np.rint(array / scale).astype(np.int8)
+        arrays[name] = array
+    return arrays
+
+
+def unpack_weights(arrays: Arrays) -> dict[str, torch.Tensor]:
+    return {
+        name: torch.from_numpy(array * arrays[name + _SCALE] if name + _SCALE in arrays else array)
+        for name, array in arrays.items()
+        if not name.endswith(_SCALE)
+    }
