@@ -1,6 +1,5 @@
 """The training loop, for any module that turns a batch into a loss."""
 
-import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,7 +13,7 @@ from birnn.training.checkpoint import Checkpoint
 from birnn.training.folder import ModelFolder, prefixed, section
 from birnn.training.interrupts import deferred_interrupt
 from birnn.training.machines import Machine
-from birnn.training.muon import Muon
+from birnn.training.muon import InnerLinear, Muon
 from birnn.training.schedule import Budget, Schedule
 
 Weights = dict[str, torch.Tensor]
@@ -38,7 +37,7 @@ class Task(Protocol):
 
 @dataclass(frozen=True)
 class Rates:
-    recurrent: float = 0.012  # Muon, on the recurrent layers' matrices
+    recurrent: float = 0.012  # Muon, on the matrices of recurrent and inner linear layers
     other: float = 0.006  # AdamW
     weight_decay: float = 0.05
 
@@ -107,7 +106,7 @@ class Trainer:
     def _evaluate(self, schedule: Schedule, training_loss: float, may_stall: bool) -> None:
         self.module.eval()
         with torch.no_grad():
-            loss = self.machine.agree(self.task.held_out_loss() if self.machine.leads else math.nan)
+            loss = self.machine.ask_leader(self.task.held_out_loss)
         schedule.record(training_loss, loss, may_stall)
         if schedule.best is schedule.history[-1]:
             self.best = _copied(self.module.state_dict())
@@ -137,8 +136,8 @@ class Trainer:
 
 
 def _optimizers(module: nn.Module, rates: Rates) -> list[torch.optim.Optimizer]:
-    recurrent = [layer for layer in module.modules() if isinstance(layer, nn.RNNBase)]
-    matrices = [p for layer in recurrent for p in layer.parameters() if p.ndim == 2]
+    inner = [layer for layer in module.modules() if isinstance(layer, nn.RNNBase | InnerLinear)]
+    matrices = [p for layer in inner for p in layer.parameters() if p.ndim == 2]
     taken = set(map(id, matrices))
     others = [p for p in module.parameters() if id(p) not in taken]
     return [

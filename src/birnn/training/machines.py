@@ -1,10 +1,10 @@
 """Where training runs: the device, its precision, and the other processes under torchrun."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import torch
 import torch.distributed as distributed
@@ -12,11 +12,12 @@ from torch import nn
 
 from birnn import layers
 from birnn.errors import InputError
+from birnn.kernels.cpu import LANES
 
 Value = TypeVar("Value")
 
 # Only for choosing a model's size, which must not depend on a noisy measurement.
-_FLOPS_OF_A_CORE = 45e9
+_FLOPS_OF_A_CORE = 7e9 * max(LANES, 8)  # CPUs with narrower vectors have more pipes
 _CORES_THAT_HELP = 8
 _FLOPS_OF_A_GPU = 3e12
 
@@ -58,6 +59,17 @@ class Machine:
         if self.processes > 1:
             distributed.broadcast_object_list(box)
         return box[0]
+
+    def ask_leader(self, function: Callable[[], Value]) -> Value:
+        """Call it in the leading process alone. All get its result, or its refusal."""
+        outcome: Any = None
+        try:
+            outcome = function() if self.leads else None
+        except InputError as refusal:
+            outcome = refusal
+        if isinstance(outcome := self.agree(outcome), InputError):
+            raise outcome
+        return outcome
 
 
 @contextmanager

@@ -12,9 +12,13 @@ _QUINTIC = (3.4445, -4.7750, 2.0315)
 _ITERATIONS = 4
 
 
+class InnerLinear(torch.nn.Linear):
+    """A linear layer that is not an output layer, and so learns faster under Muon."""
+
+
 class Muon(torch.optim.Optimizer):
     def __init__(self, matrices: Iterable[torch.Tensor], lr: float, weight_decay: float) -> None:
-        super().__init__(matrices, {"lr": lr, "weight_decay": weight_decay, "momentum": 0.9})
+        super().__init__(matrices, {"lr": lr, "weight_decay": weight_decay, "momentum": 0.95})
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
