@@ -1,0 +1,67 @@
+"""A fill model, and its form in a model folder."""
+
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from birnn.fill.counts import Counts
+from birnn.fill.mixing import Mixture
+from birnn.fill.network import Network, Sizes
+from birnn.fill.script import Script
+from birnn.fill.sites import Kind
+from birnn.text import StrPath
+from birnn.training.folder import Arrays, ModelFolder, prefixed, section
+from birnn.training.weights import pack_weights, unpack_weights
+
+BUNDLED = Path(__file__).parent / "english"
+_KIND = "fill"
+
+
+@dataclass
+class Model:
+    script: Script
+    network: Network
+    counts: Counts
+    mixtures: dict[Kind, Mixture]
+    training: dict[str, Any] = field(default_factory=dict)  # a record for people; never read
+    finished: bool = True
+
+    @classmethod
+    def load(cls, path: StrPath | None) -> "Model":
+        """From a model folder, or the bundled English model for None."""
+        with ModelFolder(BUNDLED if path is None else path).open(_KIND) as (description, arrays):
+            script, sizes = Script(**description["script"]), Sizes(**description["network"])
+            counts = Counts.unpack(section(arrays, "counts"))
+            symbols = {len(script.alphabet), sizes.symbols, counts.trie.children[0]}
+            if len(symbols) > 1 or len(script.words) != max(sizes.words - 1, 0):
+                raise ValueError("the alphabet or word list does not match the weights")
+            return cls(
+                script,
+                build_network(sizes, section(arrays, "network")),
+                counts,
+                {kind: Mixture(**description["mixtures"][kind]) for kind in Kind},
+                description["training"],
+                description["finished"],
+            )
+
+    def save(self, folder: ModelFolder) -> None:
+        description = {
+            "training": self.training,
+            "network": asdict(self.network.sizes),
+            "mixtures": {kind.value: asdict(mixture) for kind, mixture in self.mixtures.items()},
+            "script": asdict(self.script),
+        }
+        arrays = prefixed("network", pack_weights(self.network.state_dict()))
+        folder.save(
+            _KIND, description, arrays | prefixed("counts", self.counts.pack()), self.finished
+        )
+
+
+def build_network(sizes: Sizes, packed_weights: Arrays) -> Network:
+    """Ready for inference, and made without touching the caller's random state."""
+    with torch.random.fork_rng(devices=[]):
+        network = Network(sizes)
+    network.load_state_dict(unpack_weights(packed_weights))
+    return network.eval().requires_grad_(False)

@@ -1,0 +1,151 @@
+"""The cheap first stage: readings from the counts and the two-sided heads, roughly ranked."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from birnn.fill.counts import Counts
+from birnn.fill.script import APOSTROPHE, Script
+from birnn.fill.sites import REACH, Kind, Reading, Site, Slot, mirror
+from birnn.text.alphabet import RESERVED
+from birnn.text.folding import LINE_END, is_letter
+
+
+class Effort(NamedTuple):
+    beam: int  # readings that the counts propose from each side
+    from_head: int  # and that a two-sided head proposes
+    shortlist: int  # the best of them all, which the network scores
+
+
+EFFORT = {
+    Kind.LETTER: Effort(16, 16, 8),
+    Kind.SHORT: Effort(64, 0, 24),
+    Kind.LONG: Effort(128, 0, 32),
+    Kind.WORD: Effort(16, 48, 12),
+    Kind.UNKNOWN: Effort(96, 0, 32),
+}
+_HEAD_SHARE = 0.6  # of the rough score, where a head applies
+_UNLISTED_WORD = -9.0  # a word's log-share of the class of all unlisted ones
+
+
+@dataclass
+class Shortlist:
+    """Readings for the network to score. Those after the first `searched` were asked for."""
+
+    readings: list[Reading]
+    searched: int
+    head_log_probs: np.ndarray
+    left_out: float  # the rough probability of the readings that were found but not listed
+
+
+class Proposer:
+    def __init__(self, script: Script, counts: Counts, markup: str) -> None:
+        self.script, self.counts, self.alphabet = script, counts, script.alphabet
+        self.banned = frozenset(markup + RESERVED)
+        permitted = ~script.mask(markup + RESERVED)
+        letters = script.mask(self.alphabet.letters + APOSTROPHE)
+        self._allowed = np.stack([permitted, permitted & letters])
+
+    def shortlist(
+        self, site: Site, head: np.ndarray | None, wanted: int, offered: Sequence[Reading]
+    ) -> Shortlist:
+        """`head` is a two-sided head's log-probabilities; each gap should get `wanted` readings."""
+        effort = EFFORT[site.kind]
+        found = self._search(site, max(effort.beam, wanted))
+        if head is not None:
+            found += self._from_head(site, head, effort.from_head)
+        pool = [reading for reading in dict.fromkeys(found) if self._fits(site, reading)]
+        scores = self._rough_scores(site, pool, head) if pool else np.zeros(0)
+        order = np.argsort(-scores, kind="stable")
+        ranked = [pool[index] for index in order]
+        weights = np.exp(scores[order] - scores.max(initial=-np.inf))
+        left_out = weights[effort.shortlist :].sum() / max(weights.sum(), 1)
+        searched = ranked[: effort.shortlist]
+        readings = list(dict.fromkeys([*searched, *_varied(ranked, wanted), *offered]))
+        return Shortlist(readings, len(searched), self._head_scores(site, readings, head), left_out)
+
+    def log_probs(self, site: Site, readings: Sequence[Reading]) -> list[np.ndarray]:
+        """By the counts, in each direction: a row for each reading and the text beyond it."""
+        spans = [site.span(reading) for reading in readings]
+        return [
+            self.counts.log_probs(
+                direction,
+                self.alphabet.ids(side.before),
+                self.alphabet.encode(site.continuations(spans, direction)),
+            )
+            for direction, side in enumerate(site.sides)
+        ]
+
+    def _search(self, site: Site, width: int) -> list[Reading]:
+        found: list[Reading] = []
+        for direction, side in enumerate(site.sides):
+            rows = self.counts.search(
+                direction,
+                self.alphabet.ids(side.before),
+                np.array([slot[:2] for slot in side.slots]),
+                self._allowed[[int(slot.word) for slot in side.slots]],
+                self.alphabet.encode([*side.between, side.after[:REACH]]),
+                width,
+            )
+            readings = (tuple(row.split(LINE_END)[:-1]) for row in self.alphabet.decode(rows))
+            found += map(mirror, readings) if direction else readings
+        return found
+
+    def _from_head(self, site: Site, head: np.ndarray, count: int) -> list[Reading]:
+        best = np.argpartition(-head, min(count, len(head) - 1))[:count].tolist()
+        if site.kind is Kind.WORD:
+            texts = [self.script.words[number - 1] for number in best if number]
+        else:
+            texts = [self.alphabet.symbols[number] for number in best]
+        longest = site.slots[0].longest
+        return [(text,) for text in texts if len(text) <= longest and self.banned.isdisjoint(text)]
+
+    def _head_scores(
+        self, site: Site, readings: list[Reading], head: np.ndarray | None
+    ) -> np.ndarray:
+        if head is None or not readings:
+            return np.zeros(len(readings))
+        if site.kind is Kind.WORD:
+            classes = np.array([self.script.word_classes.get(text, 0) for (text,) in readings])
+            return head[classes] + _UNLISTED_WORD * (classes == 0)
+        symbols = self.alphabet.encode([text for (text,) in readings])[:, 0]
+        return head[symbols.clip(max=len(head) - 1)]
+
+    def _rough_scores(self, site: Site, pool: list[Reading], head: np.ndarray | None) -> np.ndarray:
+        forward, backward = self.log_probs(site, pool)
+        scores = (forward.sum(1) + backward.sum(1)) / 2
+        if head is None:
+            return scores
+        return (1 - _HEAD_SHARE) * scores + _HEAD_SHARE * self._head_scores(site, pool, head)
+
+    @staticmethod
+    def _fits(site: Site, reading: Reading) -> bool:
+        if len(reading) == 1:
+            return _plausible(site.slots[0], site.before, reading[0], site.after)
+        lefts, rights = (site.before, *site.between), (*site.between, site.after)
+        return all(map(_plausible, site.slots, lefts, reading, rights))
+
+
+def _plausible(slot: Slot, before: str, text: str, after: str) -> bool:
+    """A gap of unknown length is more than a space, and a word's apostrophe is inside it."""
+    if not slot.word:
+        return slot.shortest == slot.longest or not text.isspace()
+    whole = f"{before[-1:]}{text}{after[:1]}"
+    return APOSTROPHE not in text or all(
+        0 < place < len(whole) - 1 and is_letter(whole[place - 1]) and is_letter(whole[place + 1])
+        for place in range(len(before[-1:]), len(before[-1:]) + len(text))
+        if whole[place] == APOSTROPHE
+    )
+
+
+def _varied(ranked: list[Reading], wanted: int) -> Iterable[Reading]:
+    """For each gap, the best joint reading for each of its `wanted` best texts."""
+    for gap in range(len(ranked[0]) if ranked else 0):
+        best: dict[str, Reading] = {}
+        for reading in ranked:
+            if len(best) == wanted:
+                break
+            best.setdefault(reading[gap], reading)
+        yield from best.values()
