@@ -5,6 +5,11 @@ import sys
 import typer
 
 from birnn.cli.console import say
+from birnn.cli.doing_it_wrong import doing_it_wrong
+from birnn.cli.evaluate import evaluate
+from birnn.cli.fill import fill
+from birnn.cli.generate import generate
+from birnn.cli.train import train
 from birnn.errors import InputError
 
 app = typer.Typer(
@@ -19,6 +24,10 @@ app = typer.Typer(
 @app.callback()
 def _root() -> None:
     """Bidirectional recurrent networks, done right and fast."""
+
+
+for command in (train, fill, evaluate, generate, doing_it_wrong):
+    app.command()(command)
 
 
 def main() -> None:

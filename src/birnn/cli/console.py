@@ -13,3 +13,13 @@ def printable(text: str) -> str:
 def say(message: str) -> None:
     """One line on standard error."""
     print(printable(message), file=sys.stderr, flush=True)
+
+
+def write(text: str) -> None:
+    """Results on standard output: exact UTF-8 for a file or pipe, and made safe for a terminal."""
+    if sys.stdout.isatty():
+        lines = text.replace("\r\n", "\n").split("\n")
+        print("\n".join(map(printable, lines)), end="", flush=True)
+    else:
+        sys.stdout.buffer.write(text.encode("utf-8", "replace"))
+        sys.stdout.buffer.flush()

@@ -1,0 +1,40 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from birnn.cli.console import say
+
+if TYPE_CHECKING:
+    from birnn.fill import Filler
+
+ModelPath = Annotated[
+    Path | None,
+    Option(
+        "--model", "-m", metavar="DIR", help="A model folder. Default: the bundled English model."
+    ),
+]
+GapChar = Annotated[
+    str | None, Option(metavar="C", help="A mark for exactly one lost character, such as # or ?.")
+]
+NotationName = Annotated[
+    str, Option("--notation", metavar="NAME", help="How gaps are written: default or leiden.")
+]
+MaxLength = Annotated[
+    int, Option(metavar="N", help="The longest reading for a gap of unknown length.")
+]
+Paragraphs = Annotated[
+    bool, Option("--paragraphs", help="Read across line breaks, up to a blank line.")
+]
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+
+
+def open_filler(path: Path | None) -> "Filler":
+    from birnn.fill import Filler
+
+    filler = Filler.from_pretrained(path)
+    if not filler.model.finished:
+        say(f"{path} is not fully trained, so its scores are rough; `birnn train --resume` ends it")
+    return filler
