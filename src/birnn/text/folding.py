@@ -32,5 +32,6 @@ def fold(text: str) -> str:
 
 
 def is_letter(character: str) -> bool:
-    """Whether it is part of a word: accents and vowel signs count, digits do not."""
-    return unicodedata.category(character)[0] in "LM"
+    """Whether it is part of a word: accents, vowel signs and private-use letters count."""
+    category = unicodedata.category(character)
+    return category[0] in "LM" or category == "Co"
