@@ -47,7 +47,8 @@ class ModelFolder:
         weights = self._weights(checksum)
         self.write(weights, data)
         self.write(self._description, f"{text}\n".encode())
-        for old in set(self.path.glob(self._weights("?" * 12).name)) - {weights}:
+        name = self._weights("?" * 12).name
+        for old in {*self.path.glob(name), *self.path.glob(f".{name}.partial")} - {weights}:
             old.unlink()
 
     @contextmanager

@@ -28,6 +28,11 @@ class Machine:
     rank: int = 0
     processes: int = 1
 
+    def __str__(self) -> str:
+        precision = " with bfloat16" if self.bf16 else ""
+        team = f" in {self.processes} processes" if self.processes > 1 else ""
+        return f"{self.device}{precision}{team}"
+
     @property
     def leads(self) -> bool:
         """Only the leading process reports, keeps time and writes files."""
