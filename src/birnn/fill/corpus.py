@@ -4,6 +4,7 @@ import hashlib
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -29,7 +30,7 @@ class Corpus:
     frequencies: np.ndarray  # of each symbol
     training: np.ndarray
     held_out: np.ndarray
-    held_out_is_own: bool  # it was cut from the corpus, not given apart
+    held_out_is_own: bool  # it was cut out of the corpus, so the finished counts may have it
 
     def fingerprint(self) -> str:
         digest = hashlib.sha256(code_points(self.alphabet.symbols).data)
@@ -55,7 +56,8 @@ class CorpusReader:
             found = f"only {known} characters" if known else "no text"
             raise InputError(f"{', '.join(map(str, named))}: the corpus holds {found}")
         if not dev:
-            return Corpus(alphabet, frequencies, *hold_out(text), held_out_is_own=True)
+            training, held_out = hold_out(text)
+            return Corpus(alphabet, frequencies, training, held_out, held_out is not training)
         blocks = self._blocks(dev, dev)
         held_out = np.concatenate(
             [alphabet.ids(alphabet.nearest(b)).astype(text.dtype) for b in blocks]
@@ -89,6 +91,14 @@ class CorpusReader:
         for text, _ in split_texts(read_lines(file), paragraphs=self.paragraphs):
             if line := LOST.join(self.notation.read(text).known):
                 yield line
+
+
+def looks_wrapped(sample: str) -> bool:
+    """Whether lines end at a margin and the next goes on in mid-sentence, as in printed prose."""
+    lines = sample.split(LINE_END)
+    margin = np.percentile([len(line) for line in lines], 90)
+    broken = sum(len(a) > 0.8 * margin and b[:1].islower() for a, b in pairwise(lines))
+    return 40 <= margin <= 120 and broken > len(lines) / 2 and any(map(str.isupper, set(sample)))
 
 
 def _encode(blocks: Iterable[str]) -> tuple[Alphabet, np.ndarray, np.ndarray]:

@@ -82,14 +82,15 @@ class Script:
         return text.replace(" ", "") if self.space_share < _STRAY_SHARE else text
 
     def is_foreign(self, text: str) -> bool:
-        """Whether most of its letters are ones that the corpus lacks, or holds only by accident."""
-        letters = Counter({c: n for c, n in Counter(self.adapt(text)).items() if c.isalpha()})
-        native = sum(
-            n
-            for c, n in letters.items()
-            if _writing_system(c) in self.writing_systems and c in self.alphabet
-        )
-        return 2 * native < letters.total()
+        """Whether it is mostly characters that the corpus lacks, or holds only by accident."""
+        native = foreign = 0
+        for character, count in Counter(self.adapt(text)).items():
+            stray = character.isalpha() and _writing_system(character) not in self.writing_systems
+            if stray or (character not in self.alphabet and not _is_separator(character)):
+                foreign += count
+            elif not _is_separator(character):
+                native += count
+        return foreign > native
 
     @property
     def foreign_message(self) -> str:
@@ -123,6 +124,10 @@ class Script:
 def _usual(characters: list[str]) -> str:
     common = Counter(characters).most_common()
     return "".join(c for c, count in common if count >= _EDGE_SHARE * len(characters) and c != LOST)
+
+
+def _is_separator(character: str) -> bool:
+    return character in (LINE_END, LOST) or unicodedata.category(character)[0] in "PZ"
 
 
 def _writing_system(letter: str) -> str:

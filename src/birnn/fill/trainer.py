@@ -14,7 +14,7 @@ from birnn.errors import InputError
 from birnn.fill import sizing
 from birnn.fill.batches import Batches
 from birnn.fill.calibration import PRIOR, calibrate
-from birnn.fill.corpus import Corpus, CorpusReader
+from birnn.fill.corpus import Corpus, CorpusReader, looks_wrapped
 from birnn.fill.counts import Counts
 from birnn.fill.counts.building import spread_sample
 from birnn.fill.filler import Filler
@@ -39,6 +39,11 @@ _LITTLE_TEXT = 100_000
 _SAMPLE = 8_000_000  # characters from which the script's habits and words are learned
 _VALIDATED = 24_000
 _CALIBRATED = 1_000_000
+_CALIBRATING_SHARE = 0.08
+_CALIBRATING_SECONDS = 30
+_GAPS_CALIBRATED = (20, 1000)  # of each kind: one for each second of training, within these
+_STEPS_A_SECOND = 4
+_WORTH_COUNTING = 0.01  # the held-out text's share, below which it adds nothing to the counts
 _UNIT = "bits a character"
 
 
@@ -77,6 +82,8 @@ def train(
         reader = CorpusReader(Notation(notation, gap_char), paragraphs, reporter.say)
         text = _read(reader, paths, dev, folder)
         sample = text.alphabet.text(spread_sample(text.training, _SAMPLE))
+        if not paragraphs and looks_wrapped(sample):
+            reporter.say("The lines look hard-wrapped; --paragraphs reads across their breaks")
         script = Script.of(text.alphabet, sample)
         if resume:
             checkpoint = machine.ask_leader(lambda: Checkpoint.load(folder))
@@ -88,7 +95,7 @@ def train(
             checkpoint = machine.agree(Checkpoint(text.fingerprint(), settings))
         checkpoint.check_data(text.fingerprint())
         run = _Run(text, script, checkpoint, folder, machine, reporter)
-        schedule = run.train_network(0 if resume else time.monotonic() - started)
+        schedule = run.train_network(time.monotonic() - started)
         if not machine.leads:
             return None
         run.finish(schedule)
@@ -143,21 +150,21 @@ class _Run:
         started = time.monotonic()
         if self.machine.leads:
             self.counts = self._count(self.corpus.training)
-        budget = self.budget
-        if budget.seconds:
-            if "seconds_before" not in self.checkpoint.settings:
-                self.checkpoint.settings["seconds_before"] = (
-                    seconds_spent + time.monotonic() - started
-                )
-            around = self.checkpoint.settings["seconds_before"] + min(0.08 * budget.seconds, 30)
-            left = self.machine.agree(max(budget.seconds - around, budget.seconds / 2))
-            budget = Budget(left, self.plan.max_steps)
+        budget = self._loop_budget(seconds_spent + time.monotonic() - started)
         parameters = sum(parameter.numel() for parameter in self.module.parameters())
-        precision = " in bfloat16" if self.machine.bf16 else ""
-        self.reporter.say(f"Training {parameters:,} parameters on {self.machine.device}{precision}")
+        self.reporter.say(f"Training {parameters:,} parameters on {self.machine}")
         trainer = Trainer(self, self.checkpoint, self.folder, self.machine, self.plan.rates)
         with self.reporter.steps(_UNIT) as on_step:
             return trainer.run(budget, self.seed, on_step, may_stall=bool(budget.seconds))
+
+    def _loop_budget(self, seconds_spent: float) -> Budget:
+        """What is left for the loop, after reading and counting and before calibrating."""
+        if not (seconds := self.budget.seconds):
+            return self.budget
+        before = self.checkpoint.settings.setdefault("seconds_before", seconds_spent)
+        after = min(_CALIBRATING_SHARE * seconds, _CALIBRATING_SECONDS)
+        left = self.machine.agree(max(seconds - before - after, seconds / 2))
+        return Budget(left, self.plan.max_steps)
 
     def batch(self, index: int) -> tuple[Any, ...]:
         return self.batches[index]
@@ -172,13 +179,11 @@ class _Run:
         corpus, model = self.corpus, self._model(self.module.state_dict())
         self.reporter.say("Weighing the network against the counts on held-out text")
         lines = corpus.alphabet.text(spread_sample(corpus.held_out, _CALIBRATED)).split(LINE_END)
-        effort = self.budget.seconds or (self.budget.steps or 0) / 4
-        model.mixtures = calibrate(model, lines, int(np.clip(effort, 20, 1000)), self.seed)
-        if (
-            corpus.held_out_is_own
-            and corpus.held_out is not corpus.training
-            and len(corpus.training) < 100 * len(corpus.held_out)
-        ):
+        seconds = self.budget.seconds or schedule.step / _STEPS_A_SECOND
+        model.mixtures = calibrate(
+            model, lines, int(np.clip(seconds, *_GAPS_CALIBRATED)), self.seed
+        )
+        if corpus.held_out_is_own and len(corpus.held_out) / len(corpus.training) > _WORTH_COUNTING:
             model.counts = self._count(np.concatenate([corpus.training, corpus.held_out]))
         assert schedule.best is not None
         model.training = {

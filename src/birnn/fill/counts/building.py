@@ -66,5 +66,5 @@ def _prune(trie: Trie, discounts: np.ndarray, max_bytes: int) -> Trie:
             np.maximum.at(worth, links[level], worth[level].copy())
     worth[: edges[2]] = np.inf
     order = np.argsort(-worth)
-    fitting = np.searchsorted(np.cumsum(costs[order[:_MAX_NGRAMS]], dtype=np.int64), max_bytes)
+    fitting = int(np.sum(np.cumsum(costs[order[:_MAX_NGRAMS]], dtype=np.int64) <= max_bytes))
     return trie.subset((worth > worth[order[min(fitting, len(order) - 1)]]) | (lengths <= 1))

@@ -15,6 +15,8 @@ from birnn.kernels.jit import compiled
 STATE = np.dtype([("first", "i4"), ("shorter", "i4"), ("backoff", "f4")])
 EDGE = np.dtype([("symbol", "i4"), ("target", "i4"), ("log_prob", "f4")])
 
+_NEVER_PREDICTED = 2  # padding and the unknown symbol
+
 
 class Automaton(NamedTuple):
     states: np.ndarray
@@ -76,7 +78,7 @@ def estimate(
             backoffs[contexts[node]] += probs[node]
     for node in range(len(counts)):
         backoffs[node] = max(1 - backoffs[node] / max(totals[node], 1), 1e-7)
-    probs[0] = 1 / unigrams
+    probs[0] = 1 / (unigrams - _NEVER_PREDICTED)
     for node in range(1, len(counts)):
         context = contexts[node]
         own = probs[node] / max(totals[context], 1)

@@ -1,0 +1,73 @@
+from collections import Counter
+from itertools import product
+
+import numpy as np
+import pytest
+
+from birnn.fill.counts import Counts
+from birnn.fill.counts.trie import count_ngrams
+from birnn.text.alphabet import BOUNDARY, UNKNOWN
+
+SYMBOLS = 7
+LETTERS = range(3, SYMBOLS)
+
+
+@pytest.fixture(scope="module")
+def text():
+    odds = [0, 0.04, 0.01, 0.5, 0.25, 0.15, 0.05]
+    return np.random.default_rng(0).choice(SYMBOLS, 3000, p=odds).astype(np.uint8)
+
+
+def rows(*symbols):
+    return np.array(symbols, np.int32)
+
+
+@pytest.mark.parametrize("least", [1, 3])
+def test_ngrams_are_counted_as_by_hand(text, least):
+    trie = count_ngrams(text, SYMBOLS, [1] + [least] * 4)
+    ngrams = [()]
+    for parent, symbol in zip(trie.parents()[1:], trie.symbols[1:], strict=True):
+        ngrams.append((*ngrams[parent], symbol))
+    windows = (tuple(text[i : i + n]) for n in range(2, 6) for i in range(len(text) - n + 1))
+    expected = Counter(w for w in windows if UNKNOWN not in w and BOUNDARY not in w[1:-1])
+    found = {ngram: count for ngram, count in zip(ngrams, trie.counts, strict=True) if ngram[1:]}
+    assert found == {ngram: count for ngram, count in expected.items() if count >= least}
+
+
+@pytest.mark.parametrize("max_bytes", [300, 10**6])
+@pytest.mark.parametrize("direction", [0, 1])
+def test_probabilities_sum_to_one(text, direction, max_bytes):
+    counts = Counts.unpack(Counts.of(text, SYMBOLS, max_bytes).pack())
+    known = rows(*([symbol] for symbol in (BOUNDARY, *LETTERS)))
+    for end in range(1, 60):
+        probs = np.exp(counts.log_probs(direction, text[:end].astype(np.int32), known))
+        assert probs.sum() == pytest.approx(1, abs=1e-4)
+
+
+def test_the_table_fits_its_bytes(text):
+    packed = Counts.of(text, SYMBOLS, 900).trie.pack()
+    assert 700 < sum(array.nbytes for array in packed.values()) <= 900
+
+
+def test_backward_is_forward_on_the_reversed_text(text):
+    context, following = rows(3, 4, 3), rows([3, 5, 4, 3, 6])
+    counts = Counts.of(text, SYMBOLS, 10**6)
+    mirrored = Counts(Counts.of(text[::-1], SYMBOLS, 10**6).trie, counts.discounts)
+    expected = mirrored.log_probs(0, context, following)
+    assert counts.log_probs(1, context, following) == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize("direction", [0, 1])
+def test_a_wide_beam_finds_every_reading_and_a_narrow_one_the_best(text, direction):
+    counts, context = Counts.of(text, SYMBOLS, 10**6), rows(3, 4)
+    allowed = np.arange(SYMBOLS)[None] >= LETTERS[0]
+
+    def search(width):
+        beam = counts.search(direction, context, np.array([[1, 3]]), allowed, rows([4, 3]), width)
+        return {tuple(row[row > BOUNDARY]) for row in beam}
+
+    readings = [reading for n in (1, 2, 3) for reading in product(LETTERS, repeat=n)]
+    readings.sort(key=lambda r: -counts.log_probs(direction, context, rows([*r, 4, 3])).sum())
+    assert search(100) == set(readings)
+    assert set(readings[:8]) < search(16)
+    assert len(search(16)) == 16
