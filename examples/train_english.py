@@ -1,0 +1,31 @@
+"""The recipe for the bundled English model. Run it again after a stop and it carries on.
+
+    python examples/train_english.py BOOKS FOLDER
+
+BOOKS is a folder of the books that the model card lists, a paragraph a line.
+For a stronger model, give it more: --minutes 480 --megabytes 20.
+"""
+
+from pathlib import Path
+
+import typer
+
+from birnn.cli.progress import ConsoleReporter
+from birnn.fill import train
+from birnn.training.folder import ModelFolder
+
+
+def main(books: Path, folder: Path, minutes: float = 20, megabytes: float = 5) -> None:
+    resume = ModelFolder(folder).checkpoint.exists()
+    train(
+        books,
+        folder,
+        minutes=minutes,
+        megabytes=megabytes,
+        resume=resume,
+        reporter=ConsoleReporter(),
+    )
+
+
+if __name__ == "__main__":
+    typer.run(main)
