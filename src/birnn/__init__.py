@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from birnn.causality import assert_causal, check_causal
     from birnn.fill import Filler
     from birnn.layers import GRU, LSTM, RNN, accelerate
+    from birnn.tagger import Tagger
 
 __all__ = [
     "GRU",
@@ -16,6 +17,7 @@ __all__ = [
     "RNN",
     "Filler",
     "InputError",
+    "Tagger",
     "accelerate",
     "assert_causal",
     "check_causal",
@@ -26,6 +28,7 @@ _PACKAGES = {
     "causality": ("assert_causal", "check_causal"),
     "fill": ("Filler",),
     "layers": ("GRU", "LSTM", "RNN", "accelerate"),
+    "tagger": ("Tagger",),
 }
 
 

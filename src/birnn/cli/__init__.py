@@ -9,6 +9,7 @@ from birnn.cli.doing_it_wrong import doing_it_wrong
 from birnn.cli.evaluate import evaluate
 from birnn.cli.fill import fill
 from birnn.cli.generate import generate
+from birnn.cli.tagger import tagger
 from birnn.cli.train import train
 from birnn.errors import InputError
 
@@ -28,6 +29,7 @@ def _root() -> None:
 
 for command in (train, fill, evaluate, generate, doing_it_wrong):
     app.command()(command)
+app.add_typer(tagger, name="tagger")
 
 
 def main() -> None:

@@ -1,0 +1,142 @@
+"""`birnn tagger`: train, tag and evaluate."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option, Typer
+
+from birnn.cli.console import printable, say, write
+from birnn.cli.options import AsJson
+
+if TYPE_CHECKING:
+    from birnn.tagger import Scores, Tagger
+
+tagger = Typer(no_args_is_help=True, help="Label words: parts of speech, names and other spans.")
+
+ModelPath = Annotated[Path, Option("--model", "-m", metavar="DIR", help="A tagger's folder.")]
+_COLUMNS = "UPOS, XPOS or FEATS in CoNLL-U; elsewhere a number from 1."
+Column = Annotated[str | None, Option(metavar="C", help=f"{_COLUMNS} Default: as in training.")]
+
+
+@tagger.command()
+def train(
+    file: Annotated[Path, Argument(metavar="TRAIN", help="CoNLL-U, or CoNLL columns.")],
+    output: Annotated[
+        Path, Option("--output", "-o", metavar="DIR", help="The model folder to make.")
+    ],
+    dev: Annotated[
+        Path | None, Option(metavar="FILE", help="Held-out sentences. Default: a tenth of TRAIN.")
+    ] = None,
+    column: Annotated[
+        str | None, Option(metavar="C", help=f"{_COLUMNS} Default: UPOS, or the last.")
+    ] = None,
+    minutes: Annotated[
+        float | None, Option(metavar="M", help="The most time to take. Default: 10.")
+    ] = None,
+    steps: Annotated[
+        int | None, Option(metavar="N", help="Train for this many steps, which repeats exactly.")
+    ] = None,
+    seed: Annotated[int, Option(metavar="S", help="For the first weights and the batches.")] = 0,
+    resume: Annotated[bool, Option("--resume", help="Carry on an interrupted run.")] = False,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace the model in DIR.")] = False,
+    device: Annotated[
+        str | None, Option(metavar="D", help="cpu, cuda, ... Default: a CUDA GPU if there is one.")
+    ] = None,
+) -> None:
+    """Train a tagger on your own labelled file, in any script."""
+    from birnn.cli.progress import ConsoleReporter
+    from birnn.tagger import trainer
+    from birnn.training.folder import ModelFolder
+
+    try:
+        trainer.train(
+            file,
+            output,
+            dev=dev,
+            column=column,
+            minutes=minutes,
+            steps=steps,
+            seed=seed,
+            resume=resume,
+            overwrite=overwrite,
+            device=device,
+            reporter=ConsoleReporter(),
+        )
+    except KeyboardInterrupt:
+        if ModelFolder(output).checkpoint.exists():
+            say("Stopped; the same command with --resume carries on")
+        raise
+
+
+@tagger.command()
+def tag(
+    model: ModelPath,
+    file: Annotated[
+        Path | None,
+        Argument(
+            metavar="[FILE]",
+            help="CoNLL-U, CoNLL columns, or a tokenised sentence a line. Default: standard input.",
+        ),
+    ] = None,
+    column: Column = None,
+    format: Annotated[
+        str | None, Option(metavar="F", help="conllu, columns or text. Default: as it looks.")
+    ] = None,
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", metavar="FILE", help="Write here, whole or not at all."),
+    ] = None,
+) -> None:
+    """Write a file back with its labels filled in, and all else untouched."""
+    from birnn.text.files import replacing
+
+    source = None if file == Path("-") else file
+    parts = _open(model).tag_file(source, column=column, format=format)
+    if output is None:
+        for part in parts:
+            write(part)
+    else:
+        with replacing(output) as stream:
+            stream.writelines(part.encode() for part in parts)
+
+
+@tagger.command()
+def evaluate(
+    file: Annotated[Path, Argument(metavar="FILE", help="CoNLL-U or CoNLL columns, with labels.")],
+    model: ModelPath,
+    column: Column = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score a tagger: accuracy, and for spans precision, recall and F1."""
+    scores = _open(model).evaluate(file, column=column)
+    write(json.dumps(scores.as_dict()) + "\n" if as_json else _tables(scores))
+
+
+def _open(path: Path) -> "Tagger":
+    from birnn.tagger import Tagger
+
+    opened = Tagger.from_pretrained(path)
+    if not opened.model.finished:
+        say(f"{path} is not fully trained; `birnn tagger train --resume` ends its training")
+    return opened
+
+
+def _tables(scores: "Scores") -> str:
+    from birnn.cli.tables import table
+
+    unseen = "-" if scores.unseen_accuracy is None else f"{scores.unseen_accuracy:.2%}"
+    words = table(
+        [
+            ("words", "accuracy", "count"),
+            ("all", f"{scores.accuracy:.2%}", f"{scores.words:,}"),
+            ("unseen", unseen, f"{scores.unseen_words:,}"),
+        ]
+    )
+    if scores.f1 is None:
+        return words
+    rows: list[tuple[str, ...]] = [("spans", "precision", "recall", "F1", "count")]
+    for kind, spans in [*scores.as_dict()["labels"].items(), ("all", scores.of_spans())]:
+        shares = (f"{spans[name]:.2%}" for name in ("precision", "recall", "f1"))
+        rows.append((printable(kind), *shares, f"{spans['spans']:,}"))
+    return f"{words}\n{table(rows)}"

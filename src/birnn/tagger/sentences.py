@@ -1,0 +1,113 @@
+"""Stream a file's sentences, and write them back with new labels."""
+
+import os
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from typing import NoReturn
+
+from birnn.errors import InputError
+from birnn.tagger.layout import BLANK, DOCUMENT_START, Layout, fields_of, split_row
+from birnn.tagger.limits import LONGEST_SENTENCE, LONGEST_WORD, TOO_MANY_LETTERS, TOO_MANY_WORDS
+from birnn.text.files import StrPath, read_lines
+
+_HEAD_LINES = 200
+_RANGE_OR_EMPTY_NODE = re.compile(r"\d+[-.]\d+")
+_QUOTED_BY_A_SPREADSHEET = re.compile(r'"([^"]*(?:,|"")(?:[^"]|"")*)"')
+
+
+@dataclass
+class Sentence:
+    """A stretch of a file as it was typed. One that holds no words is only passed on."""
+
+    first_line: int
+    lines: list[str] = field(default_factory=list)
+    places: list[int] = field(default_factory=list)  # each word's index in `lines`
+    rows: list[list[str]] = field(default_factory=list)  # each word's fields
+
+    def column(self, index: int) -> list[str]:
+        values = [row[index] for row in self.rows]
+        return [_unquoted(value) if value[0] == '"' else value for value in values]
+
+
+class SentenceFile:
+    """A file, or standard input for None, to be read once."""
+
+    def __init__(
+        self, path: StrPath | None, format: str | None = None, labels: Collection[str] | None = None
+    ) -> None:
+        self.name = "standard input" if path is None else os.fspath(path)
+        self._source = read_lines(path, keep_line_ends=True)
+        self._head = list(islice(self._source, _HEAD_LINES))
+        self.layout = Layout.of(self.name, self._head, format, labels)
+
+    def __iter__(self) -> Iterator[Sentence]:
+        lines = enumerate(chain(self._head, self._source), 1)
+        return self._plain(lines) if self.layout.format == "text" else self._tabular(lines)
+
+    def relabelled(self, sentence: Sentence, column: int, labels: Sequence[str]) -> str:
+        """The sentence's text with `labels` in a column, which may be one past the last."""
+        if self.layout.format == "text":
+            pairs = zip(sentence.rows, labels, strict=True)
+            return "".join(f"{row[0]}\t{label}\n" for row, label in pairs) + "\n" * bool(labels)
+        lines = sentence.lines.copy()
+        for place, fields, label in zip(sentence.places, sentence.rows, labels, strict=True):
+            row = lines[place].strip(BLANK)
+            before, _, after = lines[place].partition(row)
+            if column == len(fields):
+                separator = "\t" if "\t" in row or column == 1 else " "
+                row, after = row + separator + label, after.lstrip(" \t")
+            elif row == "\t".join(fields):
+                row = "\t".join([*fields[:column], label, *fields[column + 1 :]])
+            else:
+                pieces = split_row(row)
+                pieces[2 * column] = label
+                row = "".join(pieces)
+            lines[place] = before + row + after
+        return "".join(lines)
+
+    def refuse(self, line: int, cause: str) -> NoReturn:
+        raise InputError(f"{self.name}, line {line}: {cause}")
+
+    def _plain(self, lines: Iterator[tuple[int, str]]) -> Iterator[Sentence]:
+        for number, line in lines:
+            words = line.split(maxsplit=LONGEST_SENTENCE)
+            if len(words) > LONGEST_SENTENCE:
+                self.refuse(number, TOO_MANY_WORDS)
+            if max(map(len, words), default=0) > LONGEST_WORD:
+                self.refuse(number, TOO_MANY_LETTERS)
+            yield Sentence(number, [line], [0] * len(words), [[word] for word in words])
+
+    def _tabular(self, lines: Iterator[tuple[int, str]]) -> Iterator[Sentence]:
+        sentence = Sentence(1)
+        for number, line in lines:
+            row = line.strip(BLANK)
+            ends = not row or row.startswith(DOCUMENT_START)
+            if not ends and (sentence.rows or not self.layout.is_comment(row)):
+                self._add_row(sentence, number, row)
+            sentence.lines.append(line)
+            if ends or not sentence.rows:
+                yield sentence
+                sentence = Sentence(number + 1)
+        yield sentence
+
+    def _add_row(self, sentence: Sentence, number: int, row: str) -> None:
+        layout, fields = self.layout, fields_of(row)
+        if len(fields) != layout.width:
+            self.refuse(number, f"expected {layout.width} columns, found {len(fields)}: {row[:60]}")
+        if layout.format == "conllu" and fields[0] != (expected := str(len(sentence.rows) + 1)):
+            if _RANGE_OR_EMPTY_NODE.fullmatch(fields[0]):
+                return
+            self.refuse(number, f"expected the ID {expected}, found {fields[0][:20]}")
+        if len(sentence.rows) == LONGEST_SENTENCE:
+            self.refuse(number, TOO_MANY_WORDS)
+        if len(fields[layout.word]) > LONGEST_WORD:
+            self.refuse(number, TOO_MANY_LETTERS)
+        sentence.places.append(len(sentence.lines))
+        sentence.rows.append(fields)
+
+
+def _unquoted(value: str) -> str:
+    match = _QUOTED_BY_A_SPREADSHEET.fullmatch(value)
+    return match[1].replace('""', '"') if match else value

@@ -1,0 +1,162 @@
+"""`birnn tagger train`: a labelled file in, a model folder out."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from birnn.errors import InputError
+from birnn.tagger.batches import Batches
+from birnn.tagger.chunks import chunks
+from birnn.tagger.corpus import Corpus
+from birnn.tagger.decoding import Decoder
+from birnn.tagger.model import Model
+from birnn.tagger.network import Sizes
+from birnn.tagger.objective import Objective
+from birnn.tagger.scores import Scores
+from birnn.tagger.spans import OUTSIDE
+from birnn.tagger.tagger import Tagger
+from birnn.tagger.vocabulary import Vocabulary
+from birnn.text.files import StrPath
+from birnn.training import machines
+from birnn.training.checkpoint import Checkpoint
+from birnn.training.folder import ModelFolder, section
+from birnn.training.loop import Rates, Trainer, Weights
+from birnn.training.progress import Reporter
+from birnn.training.schedule import Budget
+
+_RATES = Rates(recurrent=0.02, other=0.01, weight_decay=0.05)
+_EPOCHS, _FEWEST_STEPS = 40, 300
+_SECONDS_TO_SAVE = 5
+_SHIFTS = (0.0, -0.5, -1.0, -1.5, -2.0, -2.5, -3.0, -3.5, -4.0, 0.5, 1.0)
+
+
+def train(
+    path: StrPath,
+    output: StrPath,
+    *,
+    dev: StrPath | None = None,
+    column: str | int | None = None,
+    minutes: float | None = None,
+    steps: int | None = None,
+    seed: int = 0,
+    resume: bool = False,
+    overwrite: bool = False,
+    device: str | None = None,
+    reporter: Reporter | None = None,
+) -> Tagger | None:
+    """Train on a CoNLL-U or CoNLL file, save the tagger in `output` and return it.
+
+    The options are those of `birnn tagger train`. Under torchrun, later processes return None.
+    """
+    started = time.monotonic()
+    budget = Budget.of(minutes, steps)
+    if not 0 <= seed < 2**63:
+        raise InputError(f"--seed must be 0 to 2^63 - 1, not {seed}")
+    folder = ModelFolder(output)
+    with machines.join(device) as machine, torch.random.fork_rng(devices=[]):
+        reporter = reporter if reporter and machine.leads else Reporter()
+        if machine.leads:
+            folder.check_writable(resume=resume, overwrite=overwrite)
+        corpus = Corpus.read(path, dev, column)
+        _describe(corpus, reporter)
+        checkpoint = Checkpoint(fingerprint := corpus.fingerprint(), {"seed": seed})
+        if resume:
+            checkpoint = machine.agree(Checkpoint.load(folder) if machine.leads else checkpoint)
+            checkpoint.check_data(fingerprint)
+        task = _Task(corpus, folder, checkpoint)
+        if minutes or steps or not resume:
+            checkpoint.settings["budget"] = machine.agree(task.fit(budget, started, machine))
+        trainer = Trainer(task, checkpoint, folder, machine, _RATES)
+        with reporter.steps(task.unit) as on_step:
+            budget = Budget(*checkpoint.settings["budget"])
+            trainer.run(budget, task.seed, on_step, may_stall=False)
+        if not machine.leads:
+            return None
+        reporter.say(f"Saved {folder.path}: {task.finish()}")
+    return Tagger.from_pretrained(output)
+
+
+def _describe(corpus: Corpus, reporter: Reporter) -> None:
+    training, held_out = (sum(len(e.words) for e in p) for p in (corpus.training, corpus.held_out))
+    sizes = f"{training:,} words to train on, with {len(corpus.labels):,} labels"
+    if corpus.held_out is corpus.training:
+        reporter.say(f"{sizes}: too few to hold any out, so the scores below will flatter")
+    else:
+        reporter.say(f"{sizes}; {held_out:,} words held out")
+
+
+class _Task:
+    """The tagger as a task for the training loop."""
+
+    def __init__(self, corpus: Corpus, folder: ModelFolder, checkpoint: Checkpoint) -> None:
+        self.corpus, self.folder = corpus, folder
+        self.schedule, self.seed = checkpoint.schedule, checkpoint.settings["seed"]
+        vocabulary, feature_counts = Vocabulary.of(corpus.word_counts())
+        self.batches = Batches(corpus.training, vocabulary, corpus.labels, self.seed)
+        sizes = Sizes(len(vocabulary.symbols), len(vocabulary.features), len(corpus.labels))
+        torch.manual_seed(self.seed)
+        self.module = Objective(sizes, feature_counts, self.batches.hint_classes)
+        self.model = Model(vocabulary, corpus.labels, corpus.origin, self.module.network)
+        self.decoder = Decoder(corpus.labels)
+        self.unit = "points short of 100 F1" if self.decoder.scheme else "errors in 100 words"
+        # Saved with the weights that it suits. See `held_out_loss`.
+        self.module.register_buffer("shift", torch.zeros(len(corpus.labels)))
+
+    def fit(self, budget: Budget, started: float, machine: machines.Machine) -> Budget:
+        """Leave time for what surrounds the loop, and end early where more would not help."""
+        if not budget.seconds:
+            return budget
+        left = budget.seconds - (time.monotonic() - started) - _SECONDS_TO_SAVE
+        steps = max(_EPOCHS * self.batches.in_an_epoch // machine.processes, _FEWEST_STEPS)
+        return Budget(max(left, budget.seconds / 2), steps)
+
+    def batch(self, index: int) -> tuple[Tensor, ...]:
+        return self.batches[index]
+
+    def held_out_loss(self) -> float:
+        """In points of accuracy or F1.
+
+        Unsure of a new name, a network prefers O. So O's score is shifted to suit F1 best.
+        """
+        sentences = [example.words for example in self.corpus.held_out]
+        batches = map(self.model.vocabulary.encode, chunks(sentences, len))
+        scores = np.concatenate([self.model.network.scores(batch) for batch in batches])
+        outside = np.array(self.corpus.labels) == OUTSIDE
+        shifts = [shift * outside for shift in (_SHIFTS if self.decoder.scheme else _SHIFTS[:1])]
+        errors = [self._error(scores + shift, sentences) for shift in shifts]
+        self.module.get_buffer("shift").copy_(torch.from_numpy(shifts[np.argmin(errors)]))
+        return min(errors) + 1e-9 / self.schedule.step  # of two that tie, the later is kept
+
+    def publish(self, weights: Weights) -> None:
+        replace(self.model, finished=False).save(self.folder, _shifted(weights))
+
+    def finish(self) -> str:
+        assert self.schedule.best is not None
+        score = 100 - self.schedule.best.held_out_loss
+        measure = "f1" if self.decoder.scheme else "accuracy"
+        self.model.training = {
+            "words": self.corpus.word_counts().total(),
+            "steps": self.schedule.step,
+            "seed": self.seed,
+            f"held_out_{measure}": round(score / 100, 4),
+        }
+        self.model.save(self.folder, _shifted(self.module.state_dict()))
+        self.folder.checkpoint.unlink()
+        return f"{score:.2f}% {measure.replace('f1', 'F1')} held out"
+
+    def _error(self, scores: np.ndarray, sentences: Sequence[Sequence[str]]) -> float:
+        tally = Scores(self.decoder.scheme)
+        found = self.decoder.decode(scores, [len(words) for words in sentences])
+        for example, labels in zip(self.corpus.held_out, found, strict=True):
+            tally.add(example.labels, labels)
+        return 100 - 100 * (tally.accuracy if tally.f1 is None else tally.f1)
+
+
+def _shifted(weights: Weights) -> Weights:
+    """The network's own weights, with the shift added to its output layer's bias."""
+    network = section(weights, "network")
+    return network | {"output.bias": network["output.bias"] + weights["shift"]}
