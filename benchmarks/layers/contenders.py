@@ -114,6 +114,7 @@ def contenders(shape: Shape, *, every_peer: bool) -> dict[str, Run]:
         if shape.cell != "RNN":
             runs["PyTorch int8"] = quantized_pytorch(shape)
         if birnn.layers.bf16_pays():
+            runs["PyTorch bf16"] = torch.autocast("cpu")(inferring(Stock(shape), shape))
             runs["birnn training bf16"] = training(Ours(shape), shape, bf16=True)
             runs["PyTorch training bf16"] = training(Stock(shape), shape, bf16=True)
     return runs

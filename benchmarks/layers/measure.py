@@ -56,7 +56,7 @@ def _multiply_adds() -> tuple[Callable[[int, int], int], int]:
 
 def peak_flops() -> float:
     """The float32 peak of PyTorch's threads, now: the best of five tries."""
-    (loop, operations), threads, turns = _multiply_adds(), torch.get_num_threads(), 20_000_000
+    (loop, operations), threads, turns = _multiply_adds(), torch.get_num_threads(), 4_000_000
     memory = np.zeros((threads, 1024), np.float32)
     seconds = []
     with ThreadPoolExecutor(threads) as pool:

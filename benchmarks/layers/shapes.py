@@ -78,7 +78,7 @@ def random_shapes(count: int, seed: int, most_flops: float = 3e9) -> list[Shape]
     while len(shapes) < count:
         sizes = size(8, 1024), size(8, 1024), rng.choice([1, 1, 2]), size(1, 256), size(1, 10_000)
         cell = rng.choice(["LSTM", "LSTM", "GRU", "RNN"])
-        shape = Shape(f"random {len(shapes)}", cell, *sizes, rng.random() < 0.2, rng.random() < 0.6)
+        shape = Shape("", cell, *sizes, rng.random() < 0.2, rng.random() < 0.6)
         if shape.flops() <= most_flops:
             shapes.append(shape)
     return shapes

@@ -22,7 +22,7 @@ define void @{symbol}(i64 %team) {{
 
 
 def build(loop: str, cell: Cell, precision: Precision, symbol: str) -> bytes:
-    """An object file that exports `void symbol(Team *)`."""
+    """An object file that exports `void symbol(Sweep *)`."""
     function = thread_function(_LOOPS[loop], cell, precision)
     options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     compiled = njit(types.void(types.int64), error_model="numpy", **options)(function)

@@ -10,6 +10,7 @@ from birnn.errors import InputError
 
 # A vector is one cache line of floats: one AVX-512 register, two of AVX2, four of NEON or SSE.
 LANES = 16
+WIDEST = 4  # vectors across a tile
 
 
 @dataclass(frozen=True)

@@ -1,56 +1,112 @@
 """The time loop, for every cell, precision and direction."""
 
+from typing import Any, NamedTuple
+
 from birnn.kernels.cells import Cell
-from birnn.kernels.cpu import LANES
-from birnn.kernels.intrinsics import Rows, clear, copy, kernel, skip, vectors_in
+from birnn.kernels.cpu import LANES, WIDEST
+from birnn.kernels.intrinsics import (
+    Rows,
+    Span,
+    clear,
+    copy,
+    kernel,
+    skip,
+    vectors_in,
+    will_read,
+    will_write,
+)
 from birnn.kernels.packing import encode_row, encoded_rows, pack_transposed
 from birnn.kernels.pointwise import advance, gates_of, states_of
 from birnn.kernels.precisions import Precision
-from birnn.kernels.records import Projection, Sweep, Worker
+from birnn.kernels.records import BIAS, HIDDEN, INPUT, Sweep, Worker
 from birnn.kernels.share import (
+    clear_padding,
+    columns_of,
     exchange_states,
     own_columns,
     own_sequences,
-    place_of,
     row_of,
+    rows_at,
     running,
+    span_of,
+    state_rows,
     tape_of,
 )
 from birnn.kernels.team import meet
 from birnn.kernels.tile import multiply, per_word, trailer, words_in
 
 
+class Projection(NamedTuple):
+    """A worker's part of a weight matrix and its bias."""
+
+    weight: Any  # PyTorch's rows, from the worker's first hidden unit on
+    gate_stride: Any
+    gates: Any
+    units: Any
+    panels: Any
+    bias: Any
+    scratch: Any
+
+
 @kernel
-def _prepare(
-    precision: Precision,
-    sweep: Sweep,
-    worker: Worker,
-    projection: Projection,
-    gates: int,
-    columns: int,
-    panels_offset: int,
-    bias: int,
-) -> Rows:
-    """Pack this worker's part of a weight matrix and its bias; int8 weights come packed."""
+def _projection(
+    precision: Precision, sweep: Sweep, worker: Worker, side: int, gates: int
+) -> Projection:
     unit, units = own_columns(worker, sweep.hidden_size)
-    panels = Rows(
-        sweep.scratch + panels_offset, (words_in(precision, columns) + trailer(precision)) * LANES
-    )
+    weight = sweep.weights[4 * worker.direction + side]
+    given_bias = sweep.weights[4 * worker.direction + BIAS + side]
+    columns = sweep.hidden_size if side == HIDDEN else sweep.input_size
+    bias = sweep.scratch + (worker.hidden_bias if side == HIDDEN else worker.input_bias)
+    panels = sweep.scratch + (worker.hidden_panels if side == HIDDEN else worker.input_panels)
+    stride = (words_in(precision, columns) + trailer(precision)) * LANES
+    if trailer(precision):  # int8 weights come packed
+        panels = weight + unit // LANES * gates * stride
     clear(bias, vectors_in(units) * gates * LANES)
-    for panel in range(vectors_in(units) * gates):
+    for panel in range(vectors_in(units) * gates if given_bias else 0):
         first = panel // gates * LANES
-        row, rows = panel % gates * sweep.hidden_size + unit + first, min(LANES, units - first)
-        if projection.bias:
-            copy(bias + panel * LANES, projection.bias + row, rows)
-        if not trailer(precision):
-            source = Rows(projection.weight + row * columns, columns)
-            target = skip(panels, panel, 0).address
-            pack_transposed(
-                precision, target, source, rows, columns, sweep.scratch + worker.encoded
-            )
-    if trailer(precision):
-        return skip(Rows(projection.weight, panels.stride), unit // LANES * gates, 0)
-    return panels
+        row = panel % gates * sweep.hidden_size + unit + first
+        copy(bias + panel * LANES, given_bias + row, min(LANES, units - first))
+    return Projection(
+        Rows(weight + unit * columns, columns),
+        sweep.hidden_size * columns,
+        gates,
+        units,
+        Rows(panels, stride),
+        Rows(bias, 0),
+        sweep.scratch + worker.operands,
+    )
+
+
+@kernel
+def _project(
+    precision: Precision,
+    out: Rows,
+    left: Rows,
+    rows: int,
+    of: Projection,
+    uses: int,
+    is_last: bool,
+    upcoming: Span,
+) -> None:
+    """out = left @ weight.T + bias, after so many earlier uses of the weight.
+
+    The first use packs a few panels at a time and multiplies them while they are in the cache.
+    If it is also the last, they all take turns in one place.
+    """
+    panels, columns = vectors_in(of.units) * of.gates, of.weight.stride
+    packing = uses == 0 and not trailer(precision)
+    group = WIDEST if packing else panels
+    for first in range(0, panels, group):
+        count = min(group, panels - first)
+        right = skip(of.panels, 0 if is_last else first, 0)
+        for index in range(count if packing else 0):
+            unit, gate = (first + index) // of.gates * LANES, (first + index) % of.gates
+            source = skip(of.weight, unit, gate * of.gate_stride)
+            target, height = skip(right, index, 0).address, min(LANES, of.units - unit)
+            pack_transposed(precision, target, source, height, columns, of.scratch)
+        gates, bias = skip(out, 0, first * LANES), skip(of.bias, 0, first * LANES)
+        depth = words_in(precision, columns)
+        multiply(precision, gates, bias, left, 1, right, rows, count, depth, uses % 2, upcoming)
 
 
 @kernel
@@ -58,73 +114,70 @@ def forward(cell: Cell, precision: Precision, sweep: Sweep, worker: Worker) -> N
     """Project a block of steps' inputs in one product, then take those steps one by one."""
     scratch, inputs, hidden_size = sweep.scratch, sweep.input_size, sweep.hidden_size
     unit, units = own_columns(worker, hidden_size)
-    vectors, gates = vectors_in(units), gates_of(cell)
-    panels = vectors * gates
-    b_xh, b_hh = Rows(scratch + worker.input_bias, 0), Rows(scratch + worker.hidden_bias, 0)
-    w_xh = _prepare(
-        precision, sweep, worker, sweep.of_input, gates, inputs, worker.input_panels, b_xh.address
-    )
-    w_hh = _prepare(
-        precision,
-        sweep,
-        worker,
-        sweep.of_hidden,
-        gates,
-        hidden_size,
-        worker.hidden_panels,
-        b_hh.address,
-    )
-    x_gates = Rows(scratch + worker.input_gates, (panels | 1) * LANES)
+    sequences, gates = own_sequences(worker, sweep.batch), gates_of(cell)
+    w_xh = _projection(precision, sweep, worker, INPUT, gates)
+    w_hh = _projection(precision, sweep, worker, HIDDEN, gates)
+    x_gates = Rows(scratch + worker.input_gates, (vectors_in(units) * gates | 1) * LANES)
     h_gates = Rows(scratch + worker.hidden_gates, x_gates.stride)
-    states = Rows(scratch + worker.states, (vectors * states_of(cell) | 1) * LANES)
+    states = Rows(scratch + worker.states, (vectors_in(units) * states_of(cell) | 1) * LANES)
     x = encoded_rows(precision, scratch + worker.encoded, inputs)
     h_in_place = per_word(precision) == 1 and worker.crew_size == 1
     h = states if h_in_place else encoded_rows(precision, scratch + worker.encoded, hidden_size)
+    output = columns_of(sweep.output, worker.direction * hidden_size)
 
-    for first in range(0, own_sequences(worker, sweep.batch), worker.chunk):
+    blocks = steps = 0
+    for first in range(0, sequences, worker.chunk):
         exchange_states(cell, sweep, worker, states, first, True)
+        is_last_chunk = first + worker.chunk >= sequences
         begin = under_way = 0
         while begin < sweep.steps:
             end, rows = begin, 0
             while end < sweep.steps and rows + running(sweep, worker, first, end) <= worker.block:
+                source = rows_at(sweep.input, sweep, worker, first, end)
                 for row in range(running(sweep, worker, first, end)):
-                    source = row_of(sweep.input, sweep, worker, end, first + row)
-                    encode_row(precision, skip(x, rows, 0).address, source, inputs)
+                    encode_row(precision, skip(x, rows, 0).address, row_of(source, row), inputs)
                     rows += 1
                 end += 1
-            multiply(
-                precision, x_gates, b_xh, x, 1, w_xh, rows, panels, words_in(precision, inputs), 0
-            )
+            is_last = is_last_chunk and end == sweep.steps
+            _project(precision, x_gates, x, rows, w_xh, blocks, is_last, Span(0, 0))
+            blocks += 1
 
             done = 0
             for step in range(begin, end):
                 count = running(sweep, worker, first, step)
+                previous = rows_at(output, sweep, worker, first, step - 1)
+                initial = state_rows(sweep.first_states[0], sweep, worker, first)
                 for row in range(0 if h_in_place else count):
-                    if row < under_way:  # the output holds the whole crew's units
-                        source = row_of(sweep.output, sweep, worker, step - 1, first + row)
+                    target = skip(h, row, 0).address
+                    if row < under_way or sweep.first_states[0]:
+                        # The output holds the whole crew's units.
+                        whole = row_of(previous if row < under_way else initial, row)
+                        encode_row(precision, target, whole, hidden_size)
                     else:
-                        place = place_of(sweep, worker, first + row)
-                        source = (
-                            sweep.first_states.address + sweep.first_states.sequence_stride * place
-                        )
-                    encode_row(precision, skip(h, row, 0).address, source, hidden_size)
-                depth = words_in(precision, hidden_size)
-                multiply(precision, h_gates, b_hh, h, 1, w_hh, count, panels, depth, step % 2)
-                tape = tape_of(cell, sweep, worker, step, first, unit)
+                        clear(target, h.stride)
+                tape = tape_of(cell, sweep, worker, first, step, unit)
+                is_last = is_last_chunk and step + 1 == sweep.steps
+                upcoming = span_of(tape, worker, count)
+                _project(precision, h_gates, h, count, w_hh, steps, is_last, upcoming)
+                steps += 1
+
+                now = rows_at(output, sweep, worker, first, step)
+                next_output = rows_at(output, sweep, worker, first, step + 1)
+                next_input = rows_at(sweep.input, sweep, worker, first, step + end - begin)
                 for row in range(count):
-                    state = skip(states, row, 0).address
+                    will_write(row_of(next_output, row) + unit, units)
+                    will_read(row_of(next_input, row), inputs)
                     advance(
                         cell,
-                        state,
+                        skip(states, row, 0).address,
                         skip(x_gates, done + row, 0).address,
                         skip(h_gates, row, 0).address,
+                        row_of(now, row) + unit,
                         skip(tape, row, 0).address,
-                        vectors,
-                    )
-                    copy(
-                        row_of(sweep.output, sweep, worker, step, first + row) + unit, state, units
+                        units,
                     )
                 meet(sweep, worker)
                 done, under_way = done + count, count
             begin = end
         exchange_states(cell, sweep, worker, states, first, False)
+        clear_padding(columns_of(output, unit), sweep, worker, first, units)

@@ -11,7 +11,7 @@ from numba.core.typing import templates
 from numba.extending import intrinsic, lower_builtin, models, register_jitable, register_model
 
 from birnn.kernels.cpu import LANES
-from birnn.kernels.vector import INT32, INT64, Integer, call
+from birnn.kernels.vector import INT64, Integer, Vector
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -21,6 +21,11 @@ class Rows(NamedTuple):
 
     address: Any
     stride: Any
+
+
+class Span(NamedTuple):
+    address: Any
+    words: Any
 
 
 class Static(types.Dummy):
@@ -103,15 +108,28 @@ def integer_at(array: Integer, index: Integer) -> Integer:
     return Integer(array.builder, array.read(INT64, index * 2))
 
 
+def _prefetcher(*, to_write: bool) -> Callable[[int, int], int]:
+    def prefetch(address: Integer, count: Integer) -> None:
+        with ((count + (LANES - 1)) // LANES).times() as index:
+            address.prefetch(index * LANES, to_write=to_write)
+
+    return generated(prefetch)
+
+
+will_read, will_write = _prefetcher(to_write=False), _prefetcher(to_write=True)
+
+
 @generated
 def copy(target: Integer, source: Integer, count: Integer) -> None:
-    byte = ir.IntType(8)
-    arguments = target.pointer(byte), source.pointer(byte), (count * 4).value
-    call(target.builder, "memcpy", byte.as_pointer(), *arguments)
+    """Rows are mostly too short to pay for a call to memcpy."""
+    whole = count // LANES
+    with whole.times() as index:
+        target.store(source.load(index * LANES), index * LANES)
+    rest, zero = count - whole * LANES, Vector.constant(count.builder, 0)
+    with count.builder.if_then(rest.compare(">", 0)):
+        target.store_first(rest, source.load_first(rest, whole * LANES, zero), whole * LANES)
 
 
 @generated
 def clear(target: Integer, count: Integer) -> None:
-    byte = ir.IntType(8)
-    arguments = target.pointer(byte), INT32(0), (count * 4).value
-    call(target.builder, "memset", byte.as_pointer(), *arguments)
+    target.fill(count, lambda _: Vector.constant(count.builder, 0))

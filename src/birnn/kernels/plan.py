@@ -6,14 +6,19 @@ from itertools import product
 from typing import NamedTuple
 
 from birnn.kernels.cells import Cell
-from birnn.kernels.cpu import LANES
+from birnn.kernels.cpu import LANES, WIDEST
+from birnn.kernels.precisions import Precision
 from birnn.kernels.records import Worker
 
 _THREAD_WORK = 100_000  # multiplications that pay for waking a thread
 _MEETING_WORK = 24_000  # multiplications a step that pay for a crew's meeting
 _CACHED_WEIGHTS = 100_000  # floats that stay in a core's own cache
 _ROWS_PER_COPY = 256  # rows that pay for a slice's own copy of large weights
-_BLOCK_ROWS = {"forward": 96, "backward": 192}
+_ONLY_BLOCK_ROWS = 256
+# Words between two workers' buffers. A core that prefetches past the end of its own would keep
+# taking lines that its neighbour is writing.
+_GAP = 16_384
+_BLOCK_ROWS = {"forward": 128, "backward": 192}
 
 
 class Shape(NamedTuple):
@@ -21,7 +26,7 @@ class Shape(NamedTuple):
     hidden_size: int
     directions: int
     batch: int
-    rows: int
+    rows: int  # at most
 
 
 class Plan(NamedTuple):
@@ -62,33 +67,47 @@ def _divide(cell: Cell, shape: Shape, threads: int, largest_crew: int) -> tuple[
     return max(choices)[2:]
 
 
+def _block(loop: str, cell: Cell, shape: Shape, chunk: int) -> int:
+    """The most rows in one product. Large weights are worth a larger block, to be read less."""
+    is_large = _weights(cell, shape) > _CACHED_WEIGHTS
+    if is_large and shape.rows <= _ONLY_BLOCK_ROWS:
+        return shape.rows
+    return max(chunk, min(_BLOCK_ROWS[loop], shape.rows))
+
+
 def _buffers(
-    loop: str, cell: Cell, shape: Shape, crew_size: int, chunk: int, block: int
+    loop: str, cell: Cell, precision: Precision, shape: Shape, crew_size: int, chunk: int
 ) -> tuple[dict[str, int], dict[str, int]]:
     """The sizes in vectors of a worker's own buffers, and of those that its crew shares."""
     inputs, hidden = _vectors(shape.input_size), _vectors(shape.hidden_size)
     own_inputs, own_hidden = -(-inputs // crew_size), -(-hidden // crew_size)
     gates, own_gates = hidden * cell.gates, own_hidden * cell.gates
-    widest = max(inputs, hidden) + 2
-    own = {"states": chunk * (own_hidden * cell.states + 1)}
+    block, widest = _block(loop, cell, shape, chunk), max(inputs, hidden) + 2
+    words = LANES // precision.per_word  # that a vector of floats becomes
+    own = {
+        "states": chunk * (own_hidden * cell.states + 1),
+        "input_bias": own_gates,
+        "hidden_bias": own_gates,
+    }
     if loop == "forward":
+        words = 0 if precision.trailer else words  # int8 weights come packed
+        is_used_once = block >= shape.rows and chunk == shape.batch
         return own | {
-            "input_panels": own_gates * inputs * LANES,
-            "hidden_panels": own_gates * hidden * LANES,
-            "input_bias": own_gates,
-            "hidden_bias": own_gates,
-            "encoded": max(block, LANES) * widest,  # in turn: weights, inputs, previous outputs
+            "input_panels": (WIDEST if is_used_once else own_gates) * inputs * words + 4,
+            "hidden_panels": own_gates * hidden * words + 4,
+            "encoded": block * widest,  # the inputs, then the previous outputs
+            "operands": LANES * widest,  # a panel's rows of weights
             "input_gates": block * (own_gates + 1),
             "hidden_gates": chunk * (own_gates + 1),
         }, {}
     return own | {
-        "input_panels": own_inputs * (gates * LANES + 1),
-        "hidden_panels": own_hidden * (gates * LANES + 1),
+        "input_panels": own_inputs * (gates * words + 1),
+        "hidden_panels": own_hidden * (gates * words + 1),
         "zeros": widest,
-        "encoded": block * (gates + 1),
+        "encoded": 0 if precision.per_word == 1 else block * (gates // 2 + 2),
         "gate_panel": block,
         "operands": block * (inputs + 1),  # the inputs, then their gradient
-        "operand_panels": block * widest,
+        "operand_panels": (block // precision.per_word + 2) * widest,
     }, {
         "input_gates": block * (gates + 1),
         "hidden_gates": 0 if cell.adds_projections else block * (gates + 1),
@@ -97,15 +116,17 @@ def _buffers(
 
 
 @lru_cache(maxsize=256)
-def make_plan(loop: str, cell: Cell, shape: Shape, threads: int, largest_crew: int) -> Plan:
+def make_plan(
+    loop: str, cell: Cell, precision: Precision, shape: Shape, threads: int, largest_crew: int
+) -> Plan:
     slices, crew_size = _divide(cell, shape, threads, largest_crew)
     if shape.directions * slices * crew_size == 1 or _work(cell, shape) < _THREAD_WORK:
         threads = 1
     sequences = -(-shape.batch // slices)
     chunks = -(-sequences // _BLOCK_ROWS["forward"])
     chunk = -(-sequences // chunks)
-    block = max(chunk, min(_BLOCK_ROWS[loop], shape.rows))
-    own, shared = _buffers(loop, cell, shape, crew_size, chunk, block)
+    block = _block(loop, cell, shape, chunk)
+    own, shared = _buffers(loop, cell, precision, shape, crew_size, chunk)
     scratch = 0
 
     def allocate(sizes: dict[str, int]) -> dict[str, int]:
@@ -114,6 +135,7 @@ def make_plan(loop: str, cell: Cell, shape: Shape, threads: int, largest_crew: i
         for name, vectors in sizes.items():
             offsets[name] = scratch
             scratch += vectors * LANES
+        scratch += _GAP
         return offsets
 
     workers = []

@@ -25,16 +25,27 @@ def _store(address: Integer, first: Integer, vectors: Vectors, stride: Integer |
 
 @generated
 def advance(
-    cell: Cell, states: Integer, x: Integer, h: Integer, tape: Integer, vectors: Integer
+    cell: Cell,
+    states: Integer,
+    x: Integer,
+    h: Integer,
+    output: Integer,
+    tape: Integer,
+    units: Integer,
 ) -> None:
-    """Take one step in place, and write it to the tape if there is one."""
-    with vectors.times() as index:
+    """Take one step in place, and write it to the output, and to the tape if there is one."""
+    vectors = (units + (LANES - 1)) // LANES
+
+    def step(index: Integer) -> Vector:
         previous = _load(states, index, cell.states, vectors)
         gates = [_load(side, index * cell.gates, cell.gates) for side in (x, h)]
         state, saved = cell.step(gates[0], gates[1], previous)
         _store(states, index, state, vectors)
         with tape.builder.if_then(tape.compare("!=", 0)):
             _store(tape, index * (cell.states + cell.saved), previous + saved)
+        return state[0]
+
+    output.fill(units, step)
 
 
 @generated

@@ -13,14 +13,12 @@ from llvmlite import ir
 from numpy.typing import NDArray
 
 from birnn.kernels.cpu import LANES, Cpu, TileSize, this_cpu
-from birnn.kernels.vector import FLOATS, WORDS, Integer, Variable, Vector, call, join, shuffle
+from birnn.kernels.vector import FLOATS, Integer, Variable, Vector, call, join, shuffle
+
+_SHORT = ir.IntType(16)
 
 
-def _words(number: int) -> ir.Value:
-    return WORDS([number] * LANES)
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Float32:
     cpu: Cpu
     name: ClassVar[str] = "float32"
@@ -55,37 +53,25 @@ class Float32:
         return vector.value
 
 
-@dataclass(frozen=True)
 class BFloat16(Float32):
     name = "bf16"
     per_word = 2
 
     def dot(self, total: Vector, left: Vector, right: Vector) -> Vector:
-        builder = total.builder
-        if "avx512bf16" in self.cpu.features:
-            name = "llvm.x86.avx512bf16.dpbf16ps.512"
-            return Vector(builder, call(builder, name, FLOATS, total.value, left.bits, right.bits))
-        # What that instruction does. Slower than float32; it lets any CPU test this precision.
-        for half, operand in ((builder.and_, 0xFFFF0000), (builder.shl, 16)):
-            a, b = (total.with_bits(half(side.bits, _words(operand))) for side in (left, right))
-            total = a * b + total
-        return total
+        builder, name = total.builder, "llvm.x86.avx512bf16.dpbf16ps.512"
+        return Vector(builder, call(builder, name, FLOATS, total.value, left.bits, right.bits))
 
     def interleave(self, rows: list[Vector]) -> Vector:
-        builder = rows[0].builder
+        builder, name = rows[0].builder, "llvm.x86.avx512bf16.cvtne2ps2bf16.512"
+        both = call(builder, name, ir.VectorType(_SHORT, 2 * LANES), rows[1].value, rows[0].value)
         order = [lane + LANES * row for lane in range(LANES) for row in range(2)]
-        low, high = map(self._narrow, rows)
-        return rows[0].with_bits(shuffle(builder, low, high, order))
+        return rows[0].with_bits(shuffle(builder, both, both, order))
 
     def _narrow(self, vector: Vector) -> ir.Value:
-        builder = vector.builder
-        rounded = vector.with_bits(builder.add(vector.bits, _words(0x8000)))
-        rounded = vector.where("==", vector, rounded, vector.like(float("nan")))
-        upper = builder.lshr(rounded.bits, _words(16))
-        return builder.trunc(upper, ir.VectorType(ir.IntType(16), LANES))
+        name = "llvm.x86.avx512bf16.cvtneps2bf16.512"
+        return call(vector.builder, name, ir.VectorType(_SHORT, LANES), vector.value)
 
 
-@dataclass(frozen=True)
 class Int8(Float32):
     """A row is `low + step * byte`, with its own two scales; a weight is `scale * signed byte`."""
 
@@ -127,7 +113,7 @@ class Int8(Float32):
             16: ("llvm.x86.avx512.pmaddubs.w.512", "llvm.x86.avx512.pmaddw.d.512"),
         }[lanes]
         octets = ir.VectorType(ir.IntType(8), 4 * lanes)
-        shorts = ir.VectorType(ir.IntType(16), 2 * lanes)
+        shorts = ir.VectorType(_SHORT, 2 * lanes)
         pairs = call(builder, pair_up, shorts, *(builder.bitcast(x, octets) for x in (left, right)))
         return builder.add(total, call(builder, widen, total.type, pairs, shorts([1] * 2 * lanes)))
 

@@ -7,54 +7,40 @@ def _integers(names: str) -> list[tuple[str, type]]:
     return [(name, c_int64) for name in names.split()]
 
 
-class Sequences(Structure):
-    """Rows of floats, found at `address + step_stride * position + sequence_stride * place`.
-
-    `Sweep.positions` and `Sweep.places` give those two for each step and each sequence, which
-    covers time-major, batch-first and packed tensors where they lie.
-    """
-
-    _fields_ = _integers("address step_stride sequence_stride")
-
-
-class States(Structure):
-    """One [batch, hidden] matrix for each of a cell's states, `state_stride` apart."""
-
-    _fields_ = _integers("address state_stride sequence_stride")
-
-
-class Projection(Structure):
-    """A weight matrix and its bias, in PyTorch's layout.
-
-    The gradients have a copy for each slice of the batch, and rows of whole vectors.
-    """
-
-    _fields_ = _integers("weight bias d_weight d_bias")
-
-
 class Sweep(Structure):
-    """One direction of one layer, over sequences taken longest first."""
+    """One layer's work in both directions, over sequences taken longest first.
+
+    A row of the input or output is at `address + step_stride * position + place_stride * place`.
+    `positions` and `places` give those two for each step and each sequence, which covers
+    time-major, batch-first and packed tensors where they lie.
+    """
 
     _fields_ = [
-        *_integers("input_size hidden_size steps batch reverse"),
+        *_integers("drawn"),  # without OpenMP, each entry into the kernel takes the next worker
+        *_integers("workers worker_count crew_size refused"),
+        *_integers("input_size hidden_size steps batch padded"),
         *_integers("row_starts"),  # int64 [steps + 1]: how many rows come before each step
         *_integers("positions places"),  # int64 [steps] and [batch]
-        *_integers("tape"),  # [rows, hidden vectors, states + saved, LANES], for the derivative
-        *_integers("scratch barriers pause"),  # see Worker and Team
-        ("input", Sequences),
-        ("output", Sequences),  # going back, its gradient
-        ("d_input", Sequences),
-        ("first_states", States),  # going back, the final states' gradient
-        ("last_states", States),  # going back, the initial states' gradient
-        ("of_input", Projection),
-        ("of_hidden", Projection),
+        *_integers("thread_number count_threads pause"),  # C functions, in bytes
+        *_integers("scratch tape"),  # the tape is [directions, rows, vectors, states + saved]
+        ("input", c_int64 * 3),  # address, step stride, place stride
+        ("output", c_int64 * 3),  # going back, its gradient
+        # For each of the cell's states, [directions, batch, hidden]. Going back, the first are
+        # the final states' gradient and the last are the initial states'.
+        ("first_states", c_int64 * 2),
+        ("last_states", c_int64 * 2),
+        ("weights", c_int64 * 8),  # for each direction: W_xh, W_hh, b_xh, b_hh
+        # The same, with a copy for each slice of the batch. Matrices' rows are whole vectors.
+        ("d_weights", c_int64 * 8),
+        ("d_inputs", c_int64 * 4),  # one address for each direction, and their two strides
+        *_integers("barriers"),  # a zeroed counter for each crew, two cache lines apart
     ]
 
 
 class Worker(Structure):
-    """One thread's share of a sweep: some sequences, and some vectors of their hidden units.
+    """One thread's share of a sweep: a direction, some sequences, and some hidden units.
 
-    Workers with the same sequences are a crew, and meet after each step.
+    Workers with the same direction and sequences are a crew, and meet after each step.
     """
 
     _fields_ = _integers(
@@ -65,7 +51,5 @@ class Worker(Structure):
     )
 
 
-class Team(Structure):
-    """A call's list of workers, from which any number of threads draw."""
-
-    _fields_ = _integers("drawn workers worker_count crew_size count_threads sweeps")
+# Places in `Sweep.weights`, within a direction's four.
+INPUT, HIDDEN, BIAS = 0, 1, 2

@@ -1,4 +1,4 @@
-"""What each thread runs: it draws workers from the call's list until none is left."""
+"""What each thread runs: its part of the call's list of workers."""
 
 from collections.abc import Callable
 
@@ -8,10 +8,10 @@ from birnn.kernels.cells import Cell
 from birnn.kernels.cpu import LANES
 from birnn.kernels.intrinsics import generated, kernel, record_reader, static
 from birnn.kernels.precisions import Precision
-from birnn.kernels.records import Sweep, Team, Worker
+from birnn.kernels.records import Sweep, Worker
 from birnn.kernels.vector import INT32, INT64, Integer, call
 
-_team_at, _sweep_at, _worker_at = map(record_reader, (Team, Sweep, Worker))
+_sweep_at, _worker_at = map(record_reader, (Sweep, Worker))
 _FLUSH_DENORMALS = 0x8040  # MXCSR's flush-to-zero and denormals-are-zero bits
 _SPINS_BEFORE_PAUSING = 2000
 
@@ -69,20 +69,21 @@ def meet(sweep: Sweep, worker: Worker) -> None:
 def thread_function(
     loop: Callable[[Cell, Precision, Sweep, Worker], None], cell: Cell, precision: Precision
 ) -> Callable[[int], None]:
-    """The function of a `Team`'s address, in bytes, that runs `loop` for these static values."""
+    """The function of a `Sweep`'s address, in bytes, that runs `loop` for these static values."""
     the_cell, the_precision = static(cell), static(precision)
 
     def run(address: int) -> None:
-        team = _team_at(address // 4, 0)
-        if team.crew_size > 1 and _call_c(team.count_threads) < team.crew_size:
-            return  # a crew would wait for ever; the caller sees that nothing was drawn
+        sweep = _sweep_at(address // 4, 0)
+        if sweep.count_threads:  # the same thread each time finds its buffers in its own cache
+            number, threads = _call_c(sweep.thread_number), _call_c(sweep.count_threads)
+        else:
+            number, threads = _increment(address // 4), sweep.worker_count
+        if threads < sweep.crew_size:
+            sweep.refused = 1  # a crew would wait for ever
+            return
         mode = _set_float_mode(the_precision(), -1, _FLUSH_DENORMALS)
-        while True:
-            index = _increment(address // 4)
-            if index >= team.worker_count:
-                break
-            worker = _worker_at(team.workers, index)
-            loop(the_cell(), the_precision(), _sweep_at(team.sweeps, worker.direction), worker)
+        for index in range(number, sweep.worker_count, threads):
+            loop(the_cell(), the_precision(), sweep, _worker_at(sweep.workers, index))
         _set_float_mode(the_precision(), 0, mode)
 
     return run

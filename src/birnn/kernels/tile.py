@@ -6,8 +6,8 @@ The right operand is packed in panels: `LANES` columns wide, one vector for each
 from itertools import product
 from typing import Any
 
-from birnn.kernels.cpu import LANES
-from birnn.kernels.intrinsics import Rows, attribute, generated, kernel, skip
+from birnn.kernels.cpu import LANES, WIDEST
+from birnn.kernels.intrinsics import Rows, Span, attribute, generated, kernel, skip
 from birnn.kernels.precisions import Precision
 from birnn.kernels.vector import Integer, Variable, Vector
 
@@ -16,9 +16,11 @@ trailer = attribute("trailer")
 _most_rows = generated(lambda precision: precision.tile.rows)
 _most_vectors = generated(lambda precision: precision.tile.vectors)
 
-_WIDTHS = (4, 2, 1)
+_WIDTHS = (WIDEST, 2, 1)
 # A panel this deep stays in the first-level cache while the rows pass over it.
 _DEPTH = 256
+_CACHED_VECTORS = 8192  # a right operand beyond this is fetched ahead of its use
+_BUSY_ROWS = 3  # a lower tile waits for its loads, and has no time to fetch ahead
 
 
 def _emit_tile(
@@ -31,6 +33,7 @@ def _emit_tile(
     left_step: Integer,
     right: Rows,
     depth: Integer,
+    ahead: Integer,
 ) -> None:
     cells = list(product(range(height), range(width)))
     zero = Vector.constant(depth.builder, 0)
@@ -38,6 +41,8 @@ def _emit_tile(
     rows = [skip(left, row, 0).address for row in range(height)]
     panels = [skip(right, panel, 0).address for panel in range(width)]
     with depth.times() as k:
+        if height >= _BUSY_ROWS:
+            ahead.prefetch(k * LANES)
         words = [row.broadcast(k * left_step) for row in rows]
         columns = [panel.load(k * LANES) for panel in panels]
         for (row, panel), total in sums.items():
@@ -81,21 +86,24 @@ def multiply(
     panels: int,
     depth: int,
     descending: int,
+    upcoming: Span,
 ) -> None:
     """out = start + left @ right, for [rows, depth] words by `panels` panels.
 
     A left row's words are `left_step` apart. `start` may be `out`, or a bias with stride 0.
     Alternating `descending` begins with the panels that the last product left in the cache.
+    Meanwhile `upcoming` is brought into the cache.
     """
     tiles = (rows + _most_rows(precision) - 1) // _most_rows(precision)
     if tiles == 0:
         return
     short, taller = rows // tiles, rows % tiles  # even heights keep every tile busy
-    widest = _WIDTHS[0]
+    widest = WIDEST
     while widest * (short + min(taller, 1)) > _most_vectors(precision):
         widest //= 2
     # Cutting the depth pays only where rows share a panel, and scales apply to the whole of it.
     passes = 1 if tiles == 1 or trailer(precision) else max(1, depth // _DEPTH)
+    fetched = 0
     for index in range(passes):
         k = depth * index // passes
         words = depth * (index + 1) // passes - k
@@ -108,6 +116,12 @@ def multiply(
             row = 0
             for tile in range(tiles):
                 height = short + 1 if tile < taller else short
+                ahead = right.address + panel * right.stride + k * LANES
+                if tile < width and panels * depth > _CACHED_VECTORS:
+                    ahead += (tile - width if descending else tile + width) * right.stride
+                elif fetched < upcoming.words:
+                    ahead = upcoming.address + fetched
+                    fetched += words * LANES
                 _tile(
                     precision,
                     height,
@@ -118,6 +132,7 @@ def multiply(
                     left_step,
                     skip(right, panel, k * LANES),
                     words,
+                    ahead,
                 )
                 row += height
             done += width

@@ -46,6 +46,15 @@ def join(builder: ir.IRBuilder, parts: Sequence[ir.Value]) -> ir.Value:
     return shuffle(builder, low, high, range(2 * low.type.count))
 
 
+def _keep_rolled(back_edge: ir.Instruction) -> None:
+    """These loops are short or already wide: unrolling only adds entry code and compile time."""
+    module = back_edge.module
+    hint = module.add_metadata(["llvm.loop.unroll.disable"])
+    loop = ir.MDValue(module, [], name=str(len(module.metadata)))
+    loop.operands = (loop, hint)  # LLVM wants a loop's node to name itself first
+    back_edge.set_metadata("llvm.loop", loop)
+
+
 def _operator(instruction: str, *, swapped: bool = False, **options: Any) -> Callable[..., Any]:
     def apply(self: Integer | Vector, other: Any) -> Any:
         operands = (self.value, self.like(other).value)
@@ -154,7 +163,7 @@ class Integer:
         builder.position_at_end(body)
         yield Integer(builder, index)
         index.add_incoming(builder.add(index, INT64(1)), builder.block)
-        builder.branch(head)
+        _keep_rolled(builder.branch(head))
         builder.position_at_end(after)
 
     def pointer(self, kind: ir.Type, offset: Integer | int = 0) -> ir.Value:
@@ -178,14 +187,32 @@ class Integer:
     def broadcast(self, offset: Integer | int = 0) -> Vector:
         return Vector(self.builder, splat(self.builder, self.read(FLOAT, offset)))
 
+    def prefetch(self, offset: Integer | int, *, to_write: bool = False) -> None:
+        options = INT32(int(to_write)), INT32(3), INT32(1)  # into the nearest cache, as data
+        call(self.builder, "llvm.prefetch.p0", ir.VoidType(), self.pointer(FLOAT, offset), *options)
+
+    def _lanes_below(self) -> ir.Value:
+        limit = splat(self.builder, self.builder.trunc(self.value, INT32))
+        return self.builder.icmp_signed("<", WORDS(list(range(LANES))), limit)
+
     def load_first(self, count: Integer, offset: Integer | int, padding: Vector) -> Vector:
         """Load `count` lanes and touch no memory beyond them."""
-        builder = self.builder
-        limit = splat(builder, builder.trunc(count.value, INT32))
-        mask = builder.icmp_signed("<", WORDS(list(range(LANES))), limit)
+        operands = self.pointer(FLOATS, offset), INT32(4), count._lanes_below(), padding.value
         name = f"llvm.masked.load.v{LANES}f32.p0"
-        address = self.pointer(FLOATS, offset)
-        return Vector(builder, call(builder, name, FLOATS, address, INT32(4), mask, padding.value))
+        return Vector(self.builder, call(self.builder, name, FLOATS, *operands))
+
+    def fill(self, count: Integer, make: Callable[[Integer], Vector]) -> None:
+        """Write `count` floats here, from the vectors that `make` gives for each index."""
+        whole = count // LANES
+        with whole.times() as index:
+            self.store(make(index), index * LANES)
+        rest = count - whole * LANES
+        with self.builder.if_then(rest.compare(">", 0)):
+            self.store_first(rest, make(whole), whole * LANES)
+
+    def store_first(self, count: Integer, vector: Vector, offset: Integer | int) -> None:
+        operands = vector.value, self.pointer(FLOATS, offset), INT32(4), count._lanes_below()
+        call(self.builder, f"llvm.masked.store.v{LANES}f32.p0", ir.VoidType(), *operands)
 
     def each_vector(
         self, count: Integer, padding: Vector, visit: Callable[[Integer, Vector], None]

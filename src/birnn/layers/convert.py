@@ -4,13 +4,23 @@ import warnings
 from typing import Literal, TypeVar
 
 from torch import nn
-from torch.nn.utils.parametrize import type_before_parametrizations
+from torch.nn.utils.parametrize import is_parametrized, type_before_parametrizations
 
-from birnn.layers.modules import GRU, LSTM, RNN, Accelerated, rebase
+from birnn.layers.modules import GRU, LSTM, RNN, Accelerated
 from birnn.layers.quantized import QuantizedWeights
 
 Model = TypeVar("Model", bound=nn.Module)
 _REPLACEMENTS: dict[type, type] = {nn.RNN: RNN, nn.GRU: GRU, nn.LSTM: LSTM}
+
+
+def _rebase(module: nn.Module, base: type) -> None:
+    """Make the module an instance of `base`, beneath any parametrization."""
+    if is_parametrized(module):
+        # Its class is generated, and shared with its deep copies.
+        generated = type(module)
+        module.__class__ = type(generated.__name__, (base,), dict(vars(generated)))
+    else:
+        module.__class__ = base
 
 
 def accelerate(model: Model, *, precision: Literal["float32", "int8"] = "float32") -> Model:
@@ -28,7 +38,7 @@ def accelerate(model: Model, *, precision: Literal["float32", "int8"] = "float32
     for name, module in model.named_modules():
         kind = type_before_parametrizations(module)
         if kind in _REPLACEMENTS:
-            rebase(module, _REPLACEMENTS[kind])
+            _rebase(module, _REPLACEMENTS[kind])
         if isinstance(module, Accelerated):
             module._quantized = QuantizedWeights() if precision == "int8" else None
             module._quantize()

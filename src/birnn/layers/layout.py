@@ -9,7 +9,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from birnn.kernels.records import Sequences
+from birnn.kernels.records import Sweep
 from birnn.layers.memory import address
 
 Lengths = Tensor | Sequence[int]
@@ -23,28 +23,25 @@ class Layout:
     steps: int
     batch: int
     rows: int
-    fields: dict[str, int]  # of a Sweep
+    sweep: Sweep  # with the fields that describe the batch
     arrays: tuple[Integers, ...]  # what those point into
     lengths: Integers | None = None
     batch_sizes: Integers | None = None
-
-    @property
-    def has_padding(self) -> bool:
-        return self.lengths is not None and self.rows < self.steps * self.batch
 
 
 def _layout(
     counts: Integers, places: Integers, *, packed: bool, lengths: Integers | None = None
 ) -> Layout:
     row_starts = np.zeros(len(counts) + 1, np.int64)
-    np.cumsum(counts, out=row_starts[1:])
+    counts.cumsum(out=row_starts[1:])
     positions = row_starts if packed else np.arange(len(counts), dtype=np.int64)
     arrays = {"row_starts": row_starts, "positions": positions, "places": places}
-    fields = {name: array.ctypes.data // 4 for name, array in arrays.items()}
     steps, batch, rows = len(counts), len(places), int(row_starts[-1])
-    fields |= {"steps": steps, "batch": batch}
+    sweep = Sweep(steps=steps, batch=batch, padded=not packed and rows < steps * batch)
+    for name, array in arrays.items():
+        setattr(sweep, name, array.ctypes.data // 4)
     return Layout(
-        steps, batch, rows, fields, tuple(arrays.values()), lengths, counts if packed else None
+        steps, batch, rows, sweep, tuple(arrays.values()), lengths, counts if packed else None
     )
 
 
@@ -72,8 +69,10 @@ def packed(batch_sizes: Tensor, rows: int) -> Layout | None:
     return _layout(counts, np.arange(counts[0], dtype=np.int64), packed=True)
 
 
-def sequences(tensor: Tensor, column: int = 0) -> Sequences:
-    return Sequences(address(tensor) + column, tensor.stride(0), tensor.stride(-2))
+def strided(tensor: Tensor) -> tuple[int, int, int]:
+    """The address, step stride and place stride of a tensor's rows."""
+    strides = tensor.stride()
+    return address(tensor), strides[0], strides[-2]
 
 
 def checked_lengths(lengths: Lengths, steps: int, batch: int) -> Tensor:

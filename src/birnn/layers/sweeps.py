@@ -1,37 +1,33 @@
-"""One layer's two kernel calls, on tensors."""
+"""A stack of layers as kernel calls, on tensors."""
 
 import ctypes
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from torch import Tensor
 
 from birnn.kernels.cache import load
 from birnn.kernels.cells import Cell
 from birnn.kernels.cpu import LANES
-from birnn.kernels.plan import Shape, make_plan
+from birnn.kernels.plan import Plan, Shape, make_plan
 from birnn.kernels.precisions import Precision
-from birnn.kernels.records import Projection, States, Sweep, Team
+from birnn.kernels.records import Sweep
 from birnn.layers import threads
-from birnn.layers.layout import Layout, sequences
+from birnn.layers.layout import Layout, strided
 from birnn.layers.memory import address, empty, record_address, scratch
 
-
-def _states(states: Tensor, direction: int) -> States:
-    state_stride, direction_stride, sequence_stride, _ = states.stride()
-    return States(address(states) + direction * direction_stride, state_stride, sequence_stride)
+States = list[Tensor]
 
 
 def _whole_vectors(floats: int) -> int:
     return floats + -floats % LANES
 
 
-@dataclass(frozen=True)
-class Layer:
-    """A layer and the batch that it is to read.
+class Stack(NamedTuple):
+    """Layers and the batch that they are to read.
 
-    Tensors are float32 with dense rows. States are [cell's states, directions, batch, hidden].
-    Weights are contiguous and in torch.nn's order: for each direction W_xh, W_hh and any biases.
+    Tensors are float32 with dense rows. States are contiguous [layers * directions, batch,
+    hidden], and none at all stand for zeros. Weights are contiguous and in torch.nn's order.
     """
 
     cell: Cell
@@ -39,119 +35,119 @@ class Layer:
     layout: Layout
     hidden_size: int
     directions: int
+    layers: int
 
     def forward(
-        self, x: Tensor, initial: Tensor, weights: Sequence[Tensor], *, taping: bool
-    ) -> tuple[Tensor, Tensor, Tensor | None]:
-        """The output, the final states, and the tape that `backward` needs."""
-        output = self._rows(*x.shape[:-1], self.directions * self.hidden_size)
-        final = empty(*initial.shape)
-        width = _whole_vectors(self.hidden_size) * (self.cell.states + self.cell.saved)
-        tape = empty(self.directions, self.layout.rows, width) if taping else None
-        sweeps = self._sweeps(x, output, initial, final, weights, tape)
-        self._run("forward", sweeps, lambda slices: None)
-        return output, final, tape
+        self, x: Tensor, initial: Sequence[Tensor], weights: Sequence[Tensor], *, taping: bool
+    ) -> tuple[Tensor, States, list[Tensor]]:
+        """The output, the final states, and for `backward` each layer's input and tape."""
+        cell, final = self.cell, self._new_states()
+        saved: list[Tensor] = []
+        for layer in range(self.layers):
+            output = empty(*x.shape[:-1], self.directions * self.hidden_size)
+            sweep = self._sweep(layer, x, output, initial, final, weights)
+            if taping:
+                width = _whole_vectors(self.hidden_size) * (cell.states + cell.saved)
+                saved += x, empty(self.directions * self.layout.rows * width)
+                sweep.tape = address(saved[-1])
+            for plan in self._plans("forward", sweep):
+                self._run("forward", sweep, plan)
+            x = output
+        return x, final, saved
 
     def backward(
         self,
-        x: Tensor,
+        saved: Sequence[Tensor],
         weights: Sequence[Tensor],
-        tape: Tensor,
         d_output: Tensor,
-        d_final: Tensor,
+        d_final: Sequence[Tensor | None],
         *,
         for_input: bool,
+        for_states: bool,
         for_weights: bool,
-    ) -> list[Tensor | None]:
-        """The gradients of the input, the initial states and each weight."""
-        d_initial = empty(*d_final.shape)
-        sweeps = self._sweeps(x, d_output, d_final, d_initial, weights, tape)
-        d_inputs = [self._rows(*x.shape) for _ in sweeps] if for_input else []
-        for sweep, d_input in zip(sweeps, d_inputs, strict=False):
-            sweep.d_input = sequences(d_input)
+    ) -> tuple[Tensor, States, list[Tensor]]:
+        """The gradients of the input, the initial states and each weight, where asked for."""
+        d_initial = self._new_states() if for_states else []
         d_weights: list[Tensor] = []
+        for layer in reversed(range(self.layers)):
+            x, tape = saved[2 * layer : 2 * layer + 2]
+            sweep = self._sweep(layer, x, d_output, d_final, d_initial, weights)
+            sweep.tape = address(tape)
+            d_inputs = [empty(*x.shape) for _ in range(self.directions) if layer or for_input]
+            if d_inputs:
+                sweep.d_inputs = address(d_inputs[0]), *strided(d_inputs[-1])
+            own = self._of_layer(weights, layer) if for_weights else ()
+            for plan in self._plans("backward", sweep):
+                parts = [_room_for_gradient(weight, plan.slices) for weight in own]
+                sweep.d_weights = self._by_direction(parts)
+                self._run("backward", sweep, plan)
+            d_weights[:0] = map(_gather, parts, own)
+            if d_inputs:
+                d_output = d_inputs[0].add_(d_inputs[1]) if self.directions == 2 else d_inputs[0]
+        return d_output, d_initial, d_weights
 
-        def make_room(slices: int) -> None:
-            gates, hidden = self.cell.gates, self.hidden_size
-            d_weights.clear()
-            for sweep in sweeps if for_weights else ():
-                matrices = [
-                    empty(slices, gates * hidden, _whole_vectors(n)) for n in (x.shape[-1], hidden)
-                ]
-                biases = [empty(slices, gates, _whole_vectors(hidden)) for _ in matrices]
-                for side, matrix, bias in zip(
-                    (sweep.of_input, sweep.of_hidden), matrices, biases, strict=True
-                ):
-                    side.d_weight, side.d_bias = address(matrix), address(bias)
-                d_weights.extend((matrices + biases)[: len(weights) // self.directions])
+    def _new_states(self) -> States:
+        shape = self.layers * self.directions, self.layout.batch, self.hidden_size
+        return [empty(*shape) for _ in range(self.cell.states)]
 
-        self._run("backward", sweeps, make_room)
-        if len(d_inputs) == 2:
-            d_inputs[0] += d_inputs[1]
-        gradients = map(self._gather, d_weights, weights) if for_weights else [None] * len(weights)
-        return [d_inputs[0] if for_input else None, d_initial, *gradients]
+    def _of_layer(self, weights: Sequence[Tensor], layer: int) -> Sequence[Tensor]:
+        each = len(weights) // self.layers
+        return weights[layer * each : (layer + 1) * each]
 
-    def _gather(self, slices: Tensor, weight: Tensor) -> Tensor:
-        """Add up the slices' gradients, without the padding."""
-        total = slices.sum(0) if len(slices) > 1 else slices[0]
-        columns = weight.shape[1] if weight.dim() == 2 else self.hidden_size
-        return (total if total.shape[1] == columns else total[:, :columns]).reshape(weight.shape)
+    def _by_direction(self, weights: Sequence[Tensor]) -> tuple[int, ...]:
+        addresses = [weight.data_ptr() // 4 for weight in weights]
+        if len(weights) == 2 * self.directions:
+            addresses[2:2] = 0, 0  # no biases
+        return tuple(addresses)
 
-    def _rows(self, *shape: int) -> Tensor:
-        return empty(*shape).zero_() if self.layout.has_padding else empty(*shape)
-
-    def _sweeps(
+    def _sweep(
         self,
+        layer: int,
         x: Tensor,
         output: Tensor,
-        first: Tensor,
-        last: Tensor,
+        first: Sequence[Tensor | None],
+        last: States,
         weights: Sequence[Tensor],
-        tape: Tensor | None,
-    ) -> ctypes.Array[Sweep]:
-        each = len(weights) // self.directions
-        sweeps = (Sweep * self.directions)()
-        for direction in range(self.directions):
-            own = [address(weight) for weight in weights[direction * each : (direction + 1) * each]]
-            sweeps[direction] = Sweep(
-                input_size=x.shape[-1],
-                hidden_size=self.hidden_size,
-                reverse=direction,
-                tape=0 if tape is None else address(tape) + direction * tape.stride(0),
-                input=sequences(x),
-                output=sequences(output, direction * self.hidden_size),
-                first_states=_states(first, direction),
-                last_states=_states(last, direction),
-                of_input=Projection(*own[::2]),
-                of_hidden=Projection(*own[1::2]),
-                **self.layout.fields,
-            )
-        return sweeps
+    ) -> Sweep:
+        offset = layer * self.directions * self.layout.batch * self.hidden_size
+        sweep = Sweep.from_buffer_copy(self.layout.sweep)
+        sweep.input_size, sweep.hidden_size = x.shape[-1], self.hidden_size
+        sweep.input, sweep.output = strided(x), strided(output)
+        sweep.first_states = tuple([0 if s is None else address(s) + offset for s in first])
+        sweep.last_states = tuple([address(state) + offset for state in last])
+        sweep.weights = self._by_direction(self._of_layer(weights, layer))
+        return sweep
 
-    def _run(self, loop: str, sweeps: ctypes.Array[Sweep], planned: Callable[[int], None]) -> None:
-        kernel, count, layout = (
-            load(loop, self.cell, self.precision),
-            threads.available(),
-            self.layout,
+    def _plans(self, loop: str, sweep: Sweep) -> Iterator[Plan]:
+        """OpenMP may grant fewer threads than a crew needs. The kernel then refuses."""
+        rows = 1 << (self.layout.rows - 1).bit_length()  # so that ragged batches share a plan
+        shape = Shape(sweep.input_size, self.hidden_size, self.directions, self.layout.batch, rows)
+        count = threads.available()
+        yield make_plan(
+            loop, self.cell, self.precision, shape, count, count if threads.openmp else 1
         )
-        shape = Shape(
-            sweeps[0].input_size, self.hidden_size, self.directions, layout.batch, layout.rows
-        )
-        # OpenMP may grant fewer threads than a crew needs; the kernel then draws no work.
-        for largest_crew in (count if threads.openmp else 1, 1):
-            plan = make_plan(loop, self.cell, shape, count, largest_crew)
-            planned(plan.slices)
-            room = scratch(plan.scratch)
+        if sweep.refused:
+            sweep.count_threads = 0
+            yield make_plan(loop, self.cell, self.precision, shape, count, 1)
+
+    def _run(self, loop: str, sweep: Sweep, plan: Plan) -> None:
+        room = scratch(plan.scratch)
+        sweep.scratch, sweep.crew_size = address(room), plan.crew_size
+        sweep.workers, sweep.worker_count = record_address(plan.workers), len(plan.workers)
+        if plan.crew_size > 1:
             barriers = (ctypes.c_int64 * (LANES * len(plan.workers)))()
-            for sweep in sweeps:
-                sweep.scratch, sweep.barriers = address(room), record_address(barriers)
-                sweep.pause = threads.openmp.pause if threads.openmp else 0
-            team = Team(
-                workers=record_address(plan.workers),
-                worker_count=len(plan.workers),
-                crew_size=plan.crew_size,
-                sweeps=record_address(sweeps),
-            )
-            threads.run(kernel, team, plan.threads)
-            if team.drawn:
-                return
+            sweep.barriers = record_address(barriers)
+        threads.run(load(loop, self.cell, self.precision), sweep, plan.threads)
+
+
+def _room_for_gradient(weight: Tensor, slices: int) -> Tensor:
+    shape = [*weight.shape]
+    if len(shape) == 2:
+        shape[1] = _whole_vectors(shape[1])
+    return empty(slices, *shape) if slices > 1 else empty(*shape)
+
+
+def _gather(parts: Tensor, weight: Tensor) -> Tensor:
+    """Add up the slices' gradients, without the padding."""
+    total = parts.sum(0) if parts.dim() > weight.dim() else parts
+    return total if total.shape == weight.shape else total[:, : weight.shape[1]].contiguous()

@@ -5,21 +5,22 @@ A second pool would compete with PyTorch's workers, which spin between operators
 
 import ctypes
 import os
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import NamedTuple
 
 import torch
 
-from birnn.kernels.records import Team
+from birnn.kernels.records import Sweep
 
-_Kernel = ctypes.CFUNCTYPE(None, ctypes.c_void_p)
+_function = cache(ctypes.CFUNCTYPE(None, ctypes.c_void_p))
 _Parallel = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_uint, ctypes.c_uint)
 
 
 class OpenMP(NamedTuple):
-    """The addresses of three C functions."""
-
-    parallel: int
+    parallel: Callable[[int, int, int, int], None]
+    thread_number: int  # from here on, C functions that the kernels call
     count_threads: int
     pause: int
 
@@ -27,8 +28,9 @@ class OpenMP(NamedTuple):
 def _find_openmp() -> OpenMP | None:
     try:
         library = ctypes.CDLL(torch._C.__file__)  # a look-up searches what it links, too
-        names = "GOMP_parallel", "omp_get_num_threads", "sched_yield"
-        return OpenMP(*(ctypes.cast(library[name], ctypes.c_void_p).value or 0 for name in names))
+        names = "omp_get_thread_num", "omp_get_num_threads", "sched_yield"
+        addresses = (ctypes.cast(library[name], ctypes.c_void_p).value or 0 for name in names)
+        return OpenMP(_Parallel(("GOMP_parallel", library)), *addresses)
     except (OSError, AttributeError):
         return None
 
@@ -50,17 +52,15 @@ def available() -> int:
     return 1 if _forked else torch.get_num_threads()
 
 
-def run(kernel: int, team: Team, threads: int) -> None:
-    argument = ctypes.addressof(team)
+def run(kernel: int, sweep: Sweep, threads: int) -> None:
+    argument, function = ctypes.addressof(sweep), _function(kernel)
     if threads == 1:
-        _Kernel(kernel)(argument)
+        for _ in range(sweep.worker_count):
+            function(argument)
     elif openmp:
-        team.count_threads = openmp.count_threads
+        sweep.thread_number, sweep.count_threads, sweep.pause = openmp[1:]
         # Always the whole team: libgomp ends the threads that a smaller one leaves idle.
-        _Parallel(openmp.parallel)(kernel, argument, threads, 0)
+        openmp.parallel(kernel, argument, threads, 0)
     else:
-        helpers = min(threads, team.worker_count) - 1
         with ThreadPoolExecutor(threads) as pool:
-            for _ in range(helpers):
-                pool.submit(_Kernel(kernel), argument)
-            _Kernel(kernel)(argument)
+            list(pool.map(function, [argument] * sweep.worker_count))

@@ -1,0 +1,44 @@
+import pytest
+import torch
+
+from birnn.errors import InputError
+from birnn.kernels.cpu import this_cpu
+from birnn.kernels.precisions import precision_for
+
+
+@pytest.fixture(autouse=True)
+def seeded():
+    threads = torch.get_num_threads()
+    torch.manual_seed(0)
+    yield
+    torch.set_num_threads(threads)
+
+
+@pytest.fixture
+def instruction_set(request, monkeypatch):
+    """Compile for the named instruction set, or for this CPU's own given ""."""
+
+    def forget():
+        this_cpu.cache_clear()
+        precision_for.cache_clear()
+
+    monkeypatch.setenv("BIRNN_CPU", request.param)
+    forget()
+    try:
+        this_cpu()
+    except InputError as error:
+        pytest.skip(str(error))
+    yield
+    forget()
+
+
+@pytest.fixture
+def no_stock_operator(monkeypatch):
+    """Call this to make any later use of PyTorch's recurrent operators fail."""
+
+    def forbid():
+        for name in ("lstm", "gru", "rnn_tanh", "rnn_relu"):
+            monkeypatch.setattr(torch._VF, name, None, raising=False)
+            monkeypatch.setattr(torch, name, None)
+
+    return forbid

@@ -1,0 +1,89 @@
+"""bf16 and int8."""
+
+import pytest
+import torch
+from reference import assert_matches, error, flat, random_state, twins, with_gradients
+
+import birnn
+from birnn.kernels.precisions import Int8, precision_for
+from birnn.layers import bf16_pays
+
+cells = pytest.mark.parametrize("cell", ["lstm", "gru", "tanh"])
+shapes = pytest.mark.parametrize(("sizes", "count"), [((43, 70), 1), ((3, 17), 2), ((150, 200), 4)])
+
+
+@cells
+@shapes
+def test_bf16_is_within_a_hundredth(cell, sizes, count):
+    torch.set_num_threads(count)
+    ours, _ = twins(cell, *sizes, num_layers=2)
+    x, state = torch.randn(40, 7, sizes[0]), random_state(ours, 7)
+
+    def run(layer, x, state):
+        return layer(x, state, lengths=[40, 3, 0, 40, 39, 40, 17])
+
+    exact = with_gradients(run, ours, x, state)
+    lowered = with_gradients(torch.autocast("cpu")(run), ours, x, state)
+    assert_matches(lowered, exact, 0.01)
+    assert (error(lowered[0], exact[0]) > 1e-4) == bf16_pays()
+
+
+def test_bf16_input_from_an_earlier_layer():
+    ours, _ = twins()
+    linear, x = torch.nn.Linear(5, 5), torch.randn(4, 3, 5)
+    with torch.autocast("cpu"):
+        output, state = ours(linear(x))
+        continued, _ = ours(linear(x), state)
+    continued.sum().backward()
+    assert output.dtype == torch.bfloat16
+    assert_matches(output, ours(linear(x))[0], 0.01)
+    assert linear.weight.grad.abs().sum() > 0
+
+
+@pytest.mark.parametrize(
+    ("cell", "instruction_set"),
+    [("lstm", ""), ("gru", ""), ("tanh", ""), ("lstm", "avx2")],
+    indirect=["instruction_set"],
+)
+@shapes
+@torch.no_grad()
+def test_int8_is_within_three_hundredths_whatever_the_batch(cell, instruction_set, sizes, count):
+    torch.set_num_threads(count)
+    ours, theirs = twins(cell, *sizes, "int8", num_layers=2)
+    x = torch.randn(30, 9, sizes[0])
+    result, exact = ours(x), theirs(x)
+    assert_matches(result, exact, 0.03)
+    assert (error(result[0], exact[0]) > 1e-4) == isinstance(precision_for("int8"), Int8)
+    x[:, 1:] *= 1000
+    x[3, 2, 0] = torch.nan
+    assert torch.equal(ours(x)[0][:, 0], result[0][:, 0])
+    assert torch.equal(ours(x[:, 0])[0], result[0][:, 0])
+    assert ours(x)[0][3, 2].isnan().all()
+
+
+def test_int8_takes_gradients_in_float32():
+    ours, theirs = twins(precision="int8")
+    x = torch.randn(4, 3, 5)
+    results = (with_gradients(lambda layer, x, _: layer(x), m, x) for m in (ours, theirs))
+    assert_matches(*results)
+
+
+@pytest.mark.parametrize("mode", [torch.no_grad, torch.inference_mode])
+def test_int8_follows_load_state_dict(mode):
+    with mode():
+        (ours, _), (_, other) = twins(precision="int8"), twins()
+        x = torch.randn(4, 3, 5)
+        ours(x)
+        ours.load_state_dict(other.state_dict())
+        assert_matches(ours(x), other(x), 0.03)
+
+
+def test_int8_follows_an_optimizer():
+    ours, _ = twins(precision="int8")
+    x = torch.randn(4, 3, 5)
+    ours(x)[0].sum().backward()
+    torch.optim.SGD(ours.parameters(), 0.1).step()
+    expected = ours(x)
+    with torch.no_grad():
+        assert_matches(ours(x), expected, 0.03)
+        assert all(map(torch.equal, flat(birnn.accelerate(ours)(x)), flat(expected)))
