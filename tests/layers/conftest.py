@@ -4,6 +4,7 @@ import torch
 from birnn.errors import InputError
 from birnn.kernels.cpu import this_cpu
 from birnn.kernels.precisions import precision_for
+from birnn.layers import memory, sweeps
 
 
 @pytest.fixture(autouse=True)
@@ -42,3 +43,16 @@ def no_stock_operator(monkeypatch):
             monkeypatch.setattr(torch, name, None)
 
     return forbid
+
+
+@pytest.fixture(autouse=True)
+def poisoned_buffers(monkeypatch):
+    """New memory is often zero, which would hide a read of what was never written."""
+
+    def poisoned(*shape):
+        buffer = memory.empty(*shape)
+        buffer.numpy().fill(torch.nan)
+        return buffer
+
+    monkeypatch.setattr(sweeps, "empty", poisoned)
+    monkeypatch.setattr(sweeps, "scratch", poisoned)
