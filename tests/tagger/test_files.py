@@ -71,6 +71,11 @@ def test_columns(saved, template, column):
     assert text == template.format(*LABELS)
 
 
+def test_quotes_are_removed_only_where_a_spreadsheet_put_them(saved):
+    (example,) = Corpus.read(saved('"a"\t"A"\n"b"\tB\n","\tB\n""\tB\n'), None, None).training
+    assert (example.words, example.labels) == (["a", '"b"', ",", '""'], ["A", "B", "B", "B"])
+
+
 @pytest.mark.parametrize(
     ("text", "column", "expected"),
     [

@@ -1,6 +1,7 @@
 """Labelled sentences, for training and for scoring."""
 
 from collections.abc import Iterator
+from sys import intern
 from typing import NamedTuple
 
 from birnn.errors import InputError
@@ -28,8 +29,9 @@ def read_examples(file: SentenceFile, column: int) -> Iterator[Example]:
                 first_lines.setdefault(label, sentence.first_line + place)
             if "_" in first_lines and conllu and column == CONLLU_COLUMNS["UPOS"]:
                 file.refuse(first_lines["_"], "the word has no UPOS")
-            hints = [sentence.column(index) for index in others]
-            yield Example(sentence.column(file.layout.word), labels, hints)
+            columns = sentence.column(file.layout.word), labels, *map(sentence.column, others)
+            words, labels, *hints = ([*map(intern, values)] for values in columns)  # to save memory
+            yield Example(words, labels, hints)
     if not first_lines:
         raise InputError(f"{file.name} holds no words")
     # One typing error would otherwise turn span labels into plain ones.

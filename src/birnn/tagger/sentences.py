@@ -14,7 +14,7 @@ from birnn.text.files import StrPath, read_lines
 
 _HEAD_LINES = 200
 _RANGE_OR_EMPTY_NODE = re.compile(r"\d+[-.]\d+")
-_QUOTED_BY_A_SPREADSHEET = re.compile(r'"([^"]*(?:,|"")(?:[^"]|"")*)"')
+_QUOTED = re.compile(r'"((?:[^"]|"")+)"')
 
 
 @dataclass
@@ -27,8 +27,7 @@ class Sentence:
     rows: list[list[str]] = field(default_factory=list)  # each word's fields
 
     def column(self, index: int) -> list[str]:
-        values = [row[index] for row in self.rows]
-        return [_unquoted(value) if value[0] == '"' else value for value in values]
+        return [_unquoted(row, index) if row[index][0] == '"' else row[index] for row in self.rows]
 
 
 class SentenceFile:
@@ -108,6 +107,10 @@ class SentenceFile:
         sentence.rows.append(fields)
 
 
-def _unquoted(value: str) -> str:
-    match = _QUOTED_BY_A_SPREADSHEET.fullmatch(value)
-    return match[1].replace('""', '"') if match else value
+def _unquoted(row: Sequence[str], index: int) -> str:
+    """A spreadsheet quotes every field, or those that hold a quote or a comma."""
+    if match := _QUOTED.fullmatch(row[index]):
+        all_quoted = len(row) > 1 and all(map(_QUOTED.fullmatch, row))
+        if all_quoted or '"' in match[1] or "," in match[1]:
+            return match[1].replace('""', '"')
+    return row[index]

@@ -1,7 +1,6 @@
 """`birnn tagger train`: a labelled file in, a model folder out."""
 
 import time
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -122,12 +121,17 @@ class _Task:
 
         Unsure of a new name, a network prefers O. So O's score is shifted to suit F1 best.
         """
-        sentences = [example.words for example in self.corpus.held_out]
-        batches = map(self.model.vocabulary.encode, chunks(sentences, len))
-        scores = np.concatenate([self.model.network.scores(batch) for batch in batches])
-        outside = np.array(self.corpus.labels) == OUTSIDE
-        shifts = [shift * outside for shift in (_SHIFTS if self.decoder.scheme else _SHIFTS[:1])]
-        errors = [self._error(scores + shift, sentences) for shift in shifts]
+        scheme, outside = self.decoder.scheme, np.array(self.corpus.labels) == OUTSIDE
+        shifts = [shift * outside for shift in (_SHIFTS if scheme else _SHIFTS[:1])]
+        tallies = [Scores(scheme) for _ in shifts]
+        for chunk in chunks(self.corpus.held_out, lambda example: len(example.words)):
+            batch = self.model.vocabulary.encode([example.words for example in chunk])
+            scores, lengths = self.model.network.scores(batch), batch.sentence_lengths.tolist()
+            for shift, tally in zip(shifts, tallies, strict=True):
+                found = self.decoder.decode(scores + shift, lengths)
+                for example, labels in zip(chunk, found, strict=True):
+                    tally.add(example.labels, labels)
+        errors = [100 - 100 * (t.accuracy if t.f1 is None else t.f1) for t in tallies]
         self.module.get_buffer("shift").copy_(torch.from_numpy(shifts[np.argmin(errors)]))
         return min(errors) + 1e-9 / self.schedule.step  # of two that tie, the later is kept
 
@@ -147,13 +151,6 @@ class _Task:
         self.model.save(self.folder, _shifted(self.module.state_dict()))
         self.folder.checkpoint.unlink()
         return f"{score:.2f}% {measure.replace('f1', 'F1')} held out"
-
-    def _error(self, scores: np.ndarray, sentences: Sequence[Sequence[str]]) -> float:
-        tally = Scores(self.decoder.scheme)
-        found = self.decoder.decode(scores, [len(words) for words in sentences])
-        for example, labels in zip(self.corpus.held_out, found, strict=True):
-            tally.add(example.labels, labels)
-        return 100 - 100 * (tally.accuracy if tally.f1 is None else tally.f1)
 
 
 def _shifted(weights: Weights) -> Weights:
