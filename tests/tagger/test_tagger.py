@@ -1,5 +1,6 @@
 """Trained taggers, from Python."""
 
+import pickle
 import unicodedata
 
 import numpy as np
@@ -26,6 +27,11 @@ def test_context_decides_an_ambiguous_word(speech, data):
     tagger = birnn.Tagger.from_pretrained(data / "speech")
     (tags,) = tagger.tag([["the", "run", "run", "the", "run", "#"]])
     assert tags == ["DET", "NOUN", "VERB", "DET", "NOUN", "SYM"]
+
+
+def test_tagger_can_be_sent_to_another_process(speech, new_sentences):
+    sentences = column(new_sentences, 0)
+    assert pickle.loads(pickle.dumps(speech)).tag(sentences) == speech.tag(sentences)
 
 
 def test_spans_are_learned(names, data):

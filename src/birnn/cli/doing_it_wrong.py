@@ -21,7 +21,7 @@ _Show = Callable[[str], None]
 def doing_it_wrong(
     corpus: Annotated[
         Path | None,
-        typer.Argument(metavar="[CORPUS]", help="A text file. Default: fetch The Time Machine."),
+        typer.Argument(metavar="CORPUS", help="A text file. Default: fetch The Time Machine."),
     ] = None,
     epochs: Annotated[int, typer.Option(help="Passes over the text, for each model.")] = 1000,
     cell: Annotated[str, typer.Option(help="lstm, gru or rnn.")] = "lstm",

@@ -75,7 +75,7 @@ def tag(
     file: Annotated[
         Path | None,
         Argument(
-            metavar="[FILE]",
+            metavar="FILE",
             help="CoNLL-U, CoNLL columns, or a tokenised sentence a line. Default: standard input.",
         ),
     ] = None,

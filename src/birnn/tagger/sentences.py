@@ -13,6 +13,7 @@ from birnn.tagger.limits import LONGEST_SENTENCE, LONGEST_WORD, TOO_MANY_LETTERS
 from birnn.text.files import StrPath, read_lines
 
 _HEAD_LINES = 200
+_MOST_COMMENTS_HELD = 100
 _RANGE_OR_EMPTY_NODE = re.compile(r"\d+[-.]\d+")
 _QUOTED = re.compile(r'"((?:[^"]|"")+)"')
 
@@ -24,7 +25,8 @@ class Sentence:
     first_line: int
     lines: list[str] = field(default_factory=list)
     places: list[int] = field(default_factory=list)  # each word's index in `lines`
-    rows: list[list[str]] = field(default_factory=list)  # each word's fields
+    # Each word's fields. Lists would keep the garbage collector busy for a fifth of the time.
+    rows: list[tuple[str, ...]] = field(default_factory=list)
 
     def column(self, index: int) -> list[str]:
         return [_unquoted(row, index) if row[index][0] == '"' else row[index] for row in self.rows]
@@ -76,7 +78,7 @@ class SentenceFile:
                 self.refuse(number, TOO_MANY_WORDS)
             if max(map(len, words), default=0) > LONGEST_WORD:
                 self.refuse(number, TOO_MANY_LETTERS)
-            yield Sentence(number, [line], [0] * len(words), [[word] for word in words])
+            yield Sentence(number, [line], [0] * len(words), [(word,) for word in words])
 
     def _tabular(self, lines: Iterator[tuple[int, str]]) -> Iterator[Sentence]:
         sentence = Sentence(1)
@@ -86,7 +88,7 @@ class SentenceFile:
             if not ends and (sentence.rows or not self.layout.is_comment(row)):
                 self._add_row(sentence, number, row)
             sentence.lines.append(line)
-            if ends or not sentence.rows:
+            if ends or (not sentence.rows and len(sentence.lines) == _MOST_COMMENTS_HELD):
                 yield sentence
                 sentence = Sentence(number + 1)
         yield sentence
@@ -104,7 +106,7 @@ class SentenceFile:
         if len(fields[layout.word]) > LONGEST_WORD:
             self.refuse(number, TOO_MANY_LETTERS)
         sentence.places.append(len(sentence.lines))
-        sentence.rows.append(fields)
+        sentence.rows.append(tuple(fields))
 
 
 def _unquoted(row: Sequence[str], index: int) -> str:

@@ -58,13 +58,12 @@ def train(
     folder = ModelFolder(output)
     with machines.join(device) as machine, torch.random.fork_rng(devices=[]):
         reporter = reporter if reporter and machine.leads else Reporter()
-        if machine.leads:
-            folder.check_writable(resume=resume, overwrite=overwrite)
+        machine.ask_leader(lambda: folder.check_writable(resume=resume, overwrite=overwrite))
         corpus = Corpus.read(path, dev, column)
         _describe(corpus, reporter)
         checkpoint = Checkpoint(fingerprint := corpus.fingerprint(), {"seed": seed})
         if resume:
-            checkpoint = machine.agree(Checkpoint.load(folder) if machine.leads else checkpoint)
+            checkpoint = machine.ask_leader(lambda: Checkpoint.load(folder))
             checkpoint.check_data(fingerprint)
         task = _Task(corpus, folder, checkpoint)
         if minutes or steps or not resume:
@@ -73,10 +72,8 @@ def train(
         with reporter.steps(task.unit) as on_step:
             budget = Budget(*checkpoint.settings["budget"])
             trainer.run(budget, task.seed, on_step, may_stall=False)
-        if not machine.leads:
-            return None
-        reporter.say(f"Saved {folder.path}: {task.finish()}")
-    return Tagger.from_pretrained(output)
+        reporter.say(f"Saved {folder.path}: {machine.ask_leader(task.finish)}")
+    return Tagger.from_pretrained(output) if machine.leads else None
 
 
 def _describe(corpus: Corpus, reporter: Reporter) -> None:

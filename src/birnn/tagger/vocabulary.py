@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from array import array
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
@@ -16,6 +17,7 @@ UNKNOWN = 0
 _MOST_FEATURES = 60_000
 _MOST_SYMBOLS = 10_000
 _CACHED_WORDS = 20_000
+_BYTES_OF_A_LETTER = 8  # two int32 symbols
 _PREFIXES, _SUFFIXES = (1, 2, 3, 4), (1, 2, 3, 4, 5)
 FEATURES_OF_A_WORD = 2 + len(_PREFIXES) + len(_SUFFIXES)
 _SHAPES = {"Lu": "A", "Lt": "A", "Ll": "a", "Lo": "o", "Nd": "0", "So": "☺", "Mn": "", "Mc": ""}
@@ -62,6 +64,7 @@ class Vocabulary:
         self.features = {feature: number for number, feature in enumerate(features, 1)}
         self.words = frozenset(words)
         self._numbers = lru_cache(_CACHED_WORDS)(self._look_up)
+        self._letter = lru_cache(_MOST_SYMBOLS)(lambda c: _packed(self.symbols, symbols_of(c)))
 
     @classmethod
     def of(cls, words: Mapping[str, int]) -> tuple["Vocabulary", list[int]]:
@@ -84,6 +87,9 @@ class Vocabulary:
             "words": sorted(self.words),
         }
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return Vocabulary, tuple(self.as_dict().values())  # without the caches, which cannot pickle
+
     def has_seen(self, word: str) -> bool:
         return normalized(word) in self.words
 
@@ -93,7 +99,7 @@ class Vocabulary:
         spellings, features = zip(*map(self._numbers, distinct), strict=True)
         return Batch(
             _joined(spellings).view(-1, 2),
-            torch.tensor([len(spelling) // 8 for spelling in spellings]),
+            torch.tensor([len(spelling) // _BYTES_OF_A_LETTER for spelling in spellings]),
             _joined(features).view(-1, FEATURES_OF_A_WORD),
             torch.from_numpy(np.array(words)),
             torch.tensor([len(sentence) for sentence in sentences]),
@@ -101,10 +107,11 @@ class Vocabulary:
 
     def _look_up(self, word: str) -> tuple[bytes, bytes]:
         word = normalized(word)
-        symbols = chain.from_iterable(map(symbols_of, word))
-        spelling = [self.symbols.get(symbol, UNKNOWN) for symbol in symbols]
-        features = [self.features.get(feature, UNKNOWN) for feature in features_of(word)]
-        return np.array(spelling, np.int32).tobytes(), np.array(features, np.int32).tobytes()
+        return b"".join(map(self._letter, word)), _packed(self.features, features_of(word))
+
+
+def _packed(numbers: Mapping[str, int], names: Sequence[str]) -> bytes:
+    return array("i", [numbers.get(name, UNKNOWN) for name in names]).tobytes()
 
 
 def _joined(parts: Sequence[bytes]) -> Tensor:
