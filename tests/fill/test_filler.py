@@ -2,6 +2,8 @@ import re
 import unicodedata
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from birnn import InputError
 from birnn.text import Notation, leiden
@@ -121,6 +123,24 @@ def test_no_candidate_holds_markup(filler):
 def test_what_cannot_be_filled_is_refused(filler, text, options, message):
     with pytest.raises(InputError, match=message):
         filler.fill(text, **options)
+
+
+PIECES = ["The dog", " ", "\n", "e\u0301", "\xad", "𐌰", "____", "#", "\ufffd", "- - -", *"[](.?/'"]
+
+
+@settings(max_examples=100, deadline=None, derandomize=True, database=None)
+@given(st.lists(st.sampled_from(PIECES), max_size=12), st.sampled_from(["default", "leiden"]))
+def test_nothing_changes_outside_the_gaps(filler, pieces, name):
+    text, notation = "".join(pieces), Notation(name, "#", max_length=6)
+    [result] = filler.fill_many([text], notation)
+    expected = text
+    for mark, gap in reversed(list(zip(notation.read(text).gaps, result.gaps, strict=True))):
+        if gap.chosen is not None:
+            assert mark.shortest <= len(gap.chosen) <= mark.longest
+            assert 0 < sum(candidate.score for candidate in gap.candidates) < 1.0001
+            proposal = f"[{gap.chosen}]" if mark.bracket else gap.chosen
+            expected = expected[: gap.start] + proposal + expected[gap.end :]
+    assert result.filled == expected
 
 
 def test_a_batch_gives_each_text_its_own_result(filler):

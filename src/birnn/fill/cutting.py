@@ -16,8 +16,12 @@ _ATTEMPTS = 20
 
 
 class Cut(NamedTuple):
-    site: Site
+    passage: Passage
     answer: str
+
+    @property
+    def site(self) -> Site:
+        return self.passage.site(range(1))
 
 
 def cut_gaps(script: Script, lines: Sequence[str], kind: Kind, count: int, seed: int) -> list[Cut]:
@@ -38,7 +42,7 @@ def cut_gaps(script: Script, lines: Sequence[str], kind: Kind, count: int, seed:
         )
         before = text[max(0, start - CONTEXT) : start].rpartition(LINE_END)[2]
         after = text[end : end + CONTEXT].partition(LINE_END)[0]
-        cuts[start, end] = Cut(Passage(script, [before, after], [slot]).site(range(1)), answer)
+        cuts[start, end] = Cut(Passage(script, [before, after], [slot]), answer)
         if len(cuts) == count:
             break
     return list(cuts.values())

@@ -4,11 +4,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import tee, zip_longest
 
-import numpy as np
-
 from birnn.errors import InputError
 from birnn.fill.cutting import cut_gaps
 from birnn.fill.filler import Filler
+from birnn.fill.joint import Puzzle, solve
 from birnn.fill.metrics import RANKS, Outcome, Scores
 from birnn.fill.ranking import Ranker
 from birnn.fill.results import Candidate
@@ -18,6 +17,7 @@ from birnn.text.folding import LOST
 from birnn.text.gaps import Gap, GappedText
 from birnn.text.notation import MAX_GAP, split_texts
 
+MAX_CUT = 20_000
 _BY_LENGTH = {1: "1", 2: "2", 3: "3", 6: "4-6", MAX_GAP: "7+"}
 GROUPS = (*_BY_LENGTH.values(), "word", "unknown")
 
@@ -48,8 +48,8 @@ def evaluate(
 
     Without `masked`, cut `gaps` seeded gaps of each kind into `gold`, one at a time.
     """
-    if gaps < 1 or seed < 0:
-        raise InputError("--gaps must be at least 1, and --seed at least 0")
+    if not 1 <= gaps <= MAX_CUT or seed < 0:
+        raise InputError(f"--gaps must be 1 to {MAX_CUT:,}, and --seed at least 0")
     reader = Notation(notation, gap_char)
     golden = _texts(gold, paragraphs)
     if masked is None:
@@ -66,26 +66,17 @@ def evaluate(
 def cut_outcomes(
     filler: Filler, texts: list[str], notation: Notation, gaps: int, seed: int
 ) -> Iterator[Outcome]:
-    model, script = filler.model, filler.model.script
+    script = filler.model.script
     lines = [script.adapt(LOST.join(notation.read(text).known)) for text in texts]
     if script.is_foreign("".join(lines)):
         raise InputError(script.foreign_message)
-    ranker = Ranker(model, notation.markup)
-    for kind in Kind:
-        cuts = cut_gaps(script, lines, kind, gaps, seed)
-        for cut, found in zip(
-            cuts, ranker.evidence([c.site for c in cuts], max(RANKS)), strict=True
-        ):
-            ranked = []
-            if found is not None:
-                probs = np.exp(model.mixtures[cut.site.kind].log_probabilities(found)).tolist()
-                ranked = [
-                    Candidate(t, p) for (t,), p in zip(found.shortlist.readings, probs, strict=True)
-                ]
-                ranked.sort(key=lambda candidate: -candidate.score)
-            yield Outcome(
-                _group(cut.site.slots[0]), cut.answer, ranked[0].text if ranked else "", ranked
-            )
+    cuts = [cut for kind in Kind for cut in cut_gaps(script, lines, kind, gaps, seed)]
+    puzzles = [Puzzle(cut.passage, {}, max(RANKS)) for cut in cuts]
+    solve(Ranker(filler.model, notation.markup), puzzles)
+    for cut, puzzle in zip(cuts, puzzles, strict=True):
+        ranked = [Candidate(*reading) for reading in puzzle.rankings.get(0, [])]
+        group = _group(cut.passage.slots[0])
+        yield Outcome(group, cut.answer, ranked[0].text if ranked else "", ranked)
 
 
 def masked_outcomes(

@@ -53,13 +53,10 @@ def solve(ranker: Ranker, puzzles: Sequence[Puzzle]) -> None:
     """Leave each puzzle with its rankings, and its passage with the best joint reading."""
     texts = [[_Turn(p, group) for group in p.passage.groups(p.choices)] for p in puzzles]
     evens, odds = ([turn for turns in texts for turn in turns[side::2]] for side in (0, 1))
-    for turns in texts:
-        for turn in turns if len(turns) > 1 else ():
-            site = turn.puzzle.passage.site(turn.group)
-            for reading in (turn.offered or ranker.proposer.shortlist(site, None, 1, ()).readings)[
-                :1
-            ]:
-                turn.adopt(reading)
+    for turn in (turn for turns in texts if len(turns) > 1 for turn in turns):
+        site = turn.puzzle.passage.site(turn.group)
+        if guesses := turn.offered or ranker.proposer.shortlist(site, None, 1, ()).readings:
+            turn.adopt(guesses[0])
     for turns in (evens, odds) * _ROUNDS:
         for start in range(0, len(turns), _SITES_AT_ONCE):
             _take(ranker, turns[start : start + _SITES_AT_ONCE])

@@ -34,7 +34,7 @@ _BRACKET = re.compile(r"[\[\]]")
 _NOT_TEXT = re.compile(
     r"""
       \{[^{}]*\}         # letters that the editor deletes
-    | =[^<>]*(?=>)       # <e=I>: what the stone has in place of the correction
+    | =[^<>=]*(?=>)      # <e=I>: what the stone has in place of the correction
     | (?<=\S)\#[^\s\[\]]*  # other spellings of the word before
     | [\[\]⟦⟧()<>⟨⟩{}/|?!@\u0323]
     """,
