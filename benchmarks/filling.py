@@ -68,9 +68,9 @@ def latency(sentences: Path, model: Model = None, count: int = 300) -> None:
 
 
 @app.command()
-def startup(model: Model = None, repeats: int = 7) -> None:
+def startup(model: Model = None, text: str = f"I am {BLANK} very hungry", repeats: int = 7) -> None:
     """`birnn fill` in a new process, beside `import torch`."""
-    fill = ["-m", "birnn", "fill", f"I am {BLANK} very hungry", *(["-m", model] if model else [])]
+    fill = ["-m", "birnn", "fill", text, *(["-m", model] if model else [])]
     commands = {"import torch": ["-c", "import torch"], "birnn fill": fill}
     rounds = [[seconds(python, words) for words in commands.values()] for _ in range(repeats)]
     show(

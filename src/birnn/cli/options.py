@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import gc
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -32,8 +33,12 @@ AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 
 
 def open_filler(path: Path | None) -> "Filler":
-    from birnn.fill import Filler
-
+    gc.disable()  # scanning the libraries' objects, now and at exit, is a fifth of a short run
+    try:
+        from birnn.fill import Filler
+    finally:
+        gc.freeze()
+        gc.enable()
     filler = Filler.from_pretrained(path)
     if not filler.model.finished:
         say(f"{path} is not fully trained, so its scores are rough; `birnn train --resume` ends it")

@@ -1,0 +1,158 @@
+"""The commands as a shell runs them, with the bundled model."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from birnn.cli import main
+
+DOOR = "She opened the ____ and went in."
+FILLED = "She opened the door and went in."
+
+
+@pytest.fixture
+def birnn(capsysbinary, monkeypatch, tmp_path):
+    """Runs a command in an empty folder. Gives its exit status, output and messages."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["birnn", *arguments])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, *(stream.decode() for stream in capsysbinary.readouterr())
+
+    return run
+
+
+def test_help_loads_neither_torch_nor_numba():
+    command = [sys.executable, "-X", "importtime", "-m", "birnn", "fill", "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "typer" in imported
+    assert imported.isdisjoint({"torch", "numba"})
+
+
+def test_a_pipe_is_filled():
+    command = [sys.executable, "-m", "birnn", "fill"]
+    done = subprocess.run(command, input=DOOR, capture_output=True, text=True, check=True)
+    assert done.stdout == FILLED
+
+
+def test_a_text_gets_a_table(birnn):
+    status, output, messages = birnn("fill", DOOR, "--top-k", "3")
+    filled, *rows = output.splitlines()
+    assert (status, filled, messages) == (0, FILLED, "Filled 1 gap.\n")
+    assert len(rows) == 3
+    assert rows[0].split()[0] == "door"
+
+
+def test_json_has_one_shape_for_every_line(birnn):
+    lines = ["no gap", "", "𐌰 cafe\u0301. " + DOOR, "____ is ____"]
+    results = list(map(json.loads, birnn("fill", "\n".join(lines), "--json")[1].splitlines()))
+    assert [result["text"] for result in results] == lines
+    assert [len(result["gaps"]) for result in results] == [0, 0, 1, 2]
+    assert {tuple(result) for result in results} == {("text", "filled", "gaps")}
+    [gap] = results[2]["gaps"]
+    assert lines[2][gap["start"] : gap["end"]] == "____"
+    assert gap["candidates"][0] == {"text": "door", "score": pytest.approx(0.6, abs=0.4)}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_file_changes_only_in_its_gaps(birnn, tmp_path, encoding):
+    text = f"“Café”  __init__\t[...]\r\n\r\n__________\r\n  {DOOR} \r\nthe end"
+    (tmp_path / "in.txt").write_bytes(text.encode(encoding))
+    status, _, messages = birnn("fill", "-i", "in.txt", "-o", "out.txt")
+    assert (tmp_path / "out.txt").read_bytes().decode() == text.replace(DOOR, FILLED)
+    assert status == 0
+    assert "--notation leiden" in messages
+
+
+def test_paragraphs_are_read_across_their_breaks(birnn):
+    wrapped = "She opened the\n____\nand went in.\n\nNext.\n"
+    output = birnn("fill", wrapped, "--paragraphs", "--format", "text")[1]
+    assert output == wrapped.replace("____", "door")
+
+
+def test_own_candidates_are_ranked(birnn):
+    [gap] = json.loads(birnn("fill", DOOR, "--candidates", "elephant, gate", "--json")[1])["gaps"]
+    assert [candidate["text"] for candidate in gap["candidates"]] == ["gate", "elephant"]
+
+
+def test_a_text_with_no_blank_passes_through_with_a_hint(birnn):
+    status, output, messages = birnn("fill", "a d##r")
+    assert (status, output) == (0, "a d##r\n")
+    assert "--gap-char '#'" in messages
+
+
+def test_a_foreign_line_is_left_and_reported(birnn):
+    status, output, messages = birnn("fill", f"{DOOR}\nКошка ____ дома.", "--format", "text")
+    assert (status, output) == (0, f"{FILLED}\nКошка ____ дома.\n")
+    assert messages.startswith("line 2: most of the text is outside")
+
+
+def test_control_characters_do_not_reach_a_terminal(birnn, monkeypatch):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    assert birnn("fill", f"\x1b[2J {DOOR}")[1].startswith("\\x1b[2J She")
+
+
+def test_train_then_fill_evaluate_and_generate(birnn, tmp_path):
+    lines = [
+        f"D(is) M(anibus) / vixit ann(os) {'X' * (n % 7 + 1)}{'I' * (n % 4)}" for n in range(99)
+    ]
+    lines += ["D(is) M(anibus) / vi[...] ann(os) X", "[- - - - - -] / [- - -]xit [a]nn(os)(?)"]
+    (tmp_path / "stones.txt").write_text("\n".join(lines))
+    leiden = "--notation", "leiden"
+    status, output, messages = birnn("train", "stones.txt", "-o", "m", "--steps", "40", *leiden)
+    assert (status, output) == (0, "")
+    assert "Read stones.txt" in messages
+    assert "held out:" in messages
+
+    *same, first, second = birnn("fill", "-i", "stones.txt", "-m", "m", *leiden)[1].split("\n")
+    assert same == lines[:-2]
+    assert first == "D(is) M(anibus) / vi[xit] ann(os) X"
+    assert second.startswith("[- - - - - -] / [")
+    assert second.endswith("vi]xit [a]nn(os)(?)")
+
+    evaluate = "evaluate", "stones.txt", "-m", "m", "--gaps", "10", *leiden
+    assert json.loads(birnn(*evaluate, "--json")[1])["by_length"]["1"]["top_5"] == 1
+    assert birnn(*evaluate)[1].splitlines()[-1].split()[:2] == ["all", "50"]
+    generate = "generate", "Dis Man", "-m", "m", "--length", "4", "--temperature", "0"
+    assert birnn(*generate)[1] == "Dis Manibus\n"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["train", "missing.txt", "-o", "m"], "missing.txt does not exist"),
+        (["train", "empty.txt", "-o", "m"], "holds no text"),
+        (["train", "scan.pdf", "-o", "m"], "is a PDF"),
+        (["train", "notes.txt", "-o", "notes.txt"], "is a file"),
+        (["train", "notes.txt", "-o", "damaged"], "--overwrite"),
+        (["train", "notes.txt", "-o", "m", "--resume"], "no unfinished training"),
+        (["train", "notes.txt", "-o", "m", "--minutes", "-1"], "above zero"),
+        (["train", "notes.txt", "-o", "m", "--dev", "notes.txt"], "holds no text"),
+        (["fill", DOOR, "-m", "damaged"], "is damaged"),
+        (["fill", DOOR, "-m", "missing"], "does not exist"),
+        (["fill", DOOR, "--gap-char", "ab"], "one visible character"),
+        (["fill", "Кошка ____ дома."], "outside the model's alphabet"),
+        (["fill", "notes.txt"], "--input notes.txt"),
+        (["fill", "-i", "missing.txt", "-o", "out.txt"], "missing.txt"),
+        (["fill", "-i", "notes.txt", "-o", "notes.txt"], "exists"),
+        (["evaluate", "empty.txt"], "holds no text"),
+        (["generate", "The", "--length", "-1"], "length"),
+    ],
+)
+def test_bad_input_gets_one_line_and_loses_nothing(birnn, tmp_path, arguments, cause):
+    (tmp_path / "damaged").mkdir()
+    contents = {"empty.txt": "", "scan.pdf": "%PDF-1", "notes.txt": DOOR, "damaged/model.json": "{"}
+    for name, content in contents.items():
+        (tmp_path / name).write_text(content)
+    status, output, messages = birnn(*arguments)
+    assert (status, output) == (1, "")
+    [line] = [line for line in messages.splitlines() if not line.startswith("Read ")]
+    assert line.startswith("error: ")
+    assert cause in line
+    files = (path for path in tmp_path.rglob("*") if path.is_file())
+    assert {path.relative_to(tmp_path).as_posix(): path.read_text() for path in files} == contents
