@@ -108,6 +108,10 @@ WRONG = {
     "lone state": lambda: (torch.zeros(4, 3, 5), torch.zeros(2, 3, 7)),
     "state dtype": lambda: (torch.zeros(4, 3, 5), (torch.zeros(2, 3, 7).double(),) * 2),
     "packed features": lambda: (pack_padded_sequence(torch.zeros(4, 2, 6), [4, 2]),),
+    "packed order": lambda: (
+        PackedSequence(torch.zeros(4, 5), torch.tensor([2, 2]), torch.tensor([0])),
+        (torch.zeros(2, 2, 7),) * 2,
+    ),
     "packed rows": lambda: (PackedSequence(torch.zeros(3, 5), torch.tensor([2, 2, 2])),),
 }
 

@@ -9,7 +9,7 @@ from birnn.kernels.precisions import Int8, precision_for
 from birnn.layers import bf16_pays
 
 cells = pytest.mark.parametrize("cell", ["lstm", "gru", "tanh"])
-shapes = pytest.mark.parametrize(("sizes", "count"), [((43, 70), 1), ((3, 17), 2), ((150, 200), 4)])
+shapes = pytest.mark.parametrize(("sizes", "count"), [((43, 70), 1), ((3, 17), 2), ((450, 200), 4)])
 
 
 @cells
@@ -42,7 +42,7 @@ def test_bf16_input_from_an_earlier_layer():
 
 @pytest.mark.parametrize(
     ("cell", "instruction_set"),
-    [("lstm", ""), ("gru", ""), ("tanh", ""), ("lstm", "avx2")],
+    [("lstm", ""), ("gru", ""), ("tanh", ""), ("lstm", "avx2"), ("lstm", "avx512")],
     indirect=["instruction_set"],
 )
 @shapes
@@ -59,6 +59,16 @@ def test_int8_is_within_three_hundredths_whatever_the_batch(cell, instruction_se
     assert torch.equal(ours(x)[0][:, 0], result[0][:, 0])
     assert torch.equal(ours(x[:, 0])[0], result[0][:, 0])
     assert ours(x)[0][3, 2].isnan().all()
+
+
+@torch.no_grad()
+def test_int8_keeps_narrow_features_of_very_different_sizes():
+    ours, theirs = twins("lstm", 6, 40)
+    units = torch.logspace(-3, 3, 6)
+    for layer in (ours, theirs):
+        layer.weight_ih_l0 /= units
+    x = torch.randn(20, 3, 6) * units
+    assert_matches(birnn.accelerate(ours, precision="int8")(x), theirs(x), 0.01)
 
 
 def test_int8_takes_gradients_in_float32():

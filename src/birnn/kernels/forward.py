@@ -11,6 +11,7 @@ from birnn.kernels.intrinsics import (
     copy,
     kernel,
     skip,
+    static_attribute,
     vectors_in,
     will_read,
     will_write,
@@ -34,6 +35,8 @@ from birnn.kernels.share import (
 )
 from birnn.kernels.team import meet
 from birnn.kernels.tile import multiply, per_word, trailer, words_in
+
+_unquantized = static_attribute("unquantized")
 
 
 class Projection(NamedTuple):
@@ -110,36 +113,62 @@ def _project(
 
 
 @kernel
+def _project_inputs(
+    precision: Precision,
+    out: Rows,
+    sweep: Sweep,
+    worker: Worker,
+    first: int,
+    begin: int,
+    of: Projection,
+    uses: int,
+) -> int:
+    """Project as many of a chunk's steps as fit in a block, and return where they end."""
+    x = encoded_rows(precision, sweep.scratch + worker.encoded, sweep.input_size)
+    end, rows = begin, 0
+    while end < sweep.steps and rows + running(sweep, worker, first, end) <= worker.block:
+        source = rows_at(sweep.input, sweep, worker, first, end)
+        for row in range(running(sweep, worker, first, end)):
+            encode_row(precision, skip(x, rows, 0).address, row_of(source, row), sweep.input_size)
+            rows += 1
+        end += 1
+    is_last = _is_last_chunk(sweep, worker, first) and end == sweep.steps
+    _project(precision, out, x, rows, of, uses, is_last, Span(0, 0))
+    return end
+
+
+@kernel
+def _is_last_chunk(sweep: Sweep, worker: Worker, first: int) -> bool:
+    return first + worker.chunk >= own_sequences(worker, sweep.batch)
+
+
+@kernel
 def forward(cell: Cell, precision: Precision, sweep: Sweep, worker: Worker) -> None:
     """Project a block of steps' inputs in one product, then take those steps one by one."""
     scratch, inputs, hidden_size = sweep.scratch, sweep.input_size, sweep.hidden_size
     unit, units = own_columns(worker, hidden_size)
-    sequences, gates = own_sequences(worker, sweep.batch), gates_of(cell)
-    w_xh = _projection(precision, sweep, worker, INPUT, gates)
+    gates, exact = gates_of(cell), _unquantized(precision)
+    if sweep.exact_input:
+        w_xh = _projection(exact, sweep, worker, INPUT, gates)
+    else:
+        w_xh = _projection(precision, sweep, worker, INPUT, gates)
     w_hh = _projection(precision, sweep, worker, HIDDEN, gates)
     x_gates = Rows(scratch + worker.input_gates, (vectors_in(units) * gates | 1) * LANES)
     h_gates = Rows(scratch + worker.hidden_gates, x_gates.stride)
     states = Rows(scratch + worker.states, (vectors_in(units) * states_of(cell) | 1) * LANES)
-    x = encoded_rows(precision, scratch + worker.encoded, inputs)
     h_in_place = per_word(precision) == 1 and worker.crew_size == 1
     h = states if h_in_place else encoded_rows(precision, scratch + worker.encoded, hidden_size)
     output = columns_of(sweep.output, worker.direction * hidden_size)
 
     blocks = steps = 0
-    for first in range(0, sequences, worker.chunk):
+    for first in range(0, own_sequences(worker, sweep.batch), worker.chunk):
         exchange_states(cell, sweep, worker, states, first, True)
-        is_last_chunk = first + worker.chunk >= sequences
         begin = under_way = 0
         while begin < sweep.steps:
-            end, rows = begin, 0
-            while end < sweep.steps and rows + running(sweep, worker, first, end) <= worker.block:
-                source = rows_at(sweep.input, sweep, worker, first, end)
-                for row in range(running(sweep, worker, first, end)):
-                    encode_row(precision, skip(x, rows, 0).address, row_of(source, row), inputs)
-                    rows += 1
-                end += 1
-            is_last = is_last_chunk and end == sweep.steps
-            _project(precision, x_gates, x, rows, w_xh, blocks, is_last, Span(0, 0))
+            if sweep.exact_input:
+                end = _project_inputs(exact, x_gates, sweep, worker, first, begin, w_xh, blocks)
+            else:
+                end = _project_inputs(precision, x_gates, sweep, worker, first, begin, w_xh, blocks)
             blocks += 1
 
             done = 0
@@ -156,7 +185,7 @@ def forward(cell: Cell, precision: Precision, sweep: Sweep, worker: Worker) -> N
                     else:
                         clear(target, h.stride)
                 tape = tape_of(cell, sweep, worker, first, step, unit)
-                is_last = is_last_chunk and step + 1 == sweep.steps
+                is_last = _is_last_chunk(sweep, worker, first) and step + 1 == sweep.steps
                 upcoming = span_of(tape, worker, count)
                 _project(precision, h_gates, h, count, w_hh, steps, is_last, upcoming)
                 steps += 1

@@ -44,6 +44,16 @@ def static(value: Any) -> Callable[[], Any]:
     return intrinsic(lambda _: (Static(value)(), lambda context, *_: context.get_dummy_value()))
 
 
+def static_attribute(name: str) -> Callable[[Any], Any]:
+    """A kernel function from a static value to one that it holds."""
+    return intrinsic(
+        lambda _, owner: (
+            Static(getattr(owner.value, name))(owner),
+            lambda context, *_: context.get_dummy_value(),
+        )
+    )
+
+
 def record_reader(record: type[Structure]) -> Callable[[int, int], Any]:
     """A kernel function from (address, index) to a record of an array."""
     kind = from_dtype(np.dtype(record))

@@ -27,6 +27,7 @@ class Shape(NamedTuple):
     directions: int
     batch: int
     rows: int  # at most
+    exact_input: bool = False
 
 
 class Plan(NamedTuple):
@@ -90,10 +91,12 @@ def _buffers(
         "hidden_bias": own_gates,
     }
     if loop == "forward":
-        words = 0 if precision.trailer else words  # int8 weights come packed
+        # int8 weights come packed, unless they are an exact input's float32.
+        input_words = LANES * shape.exact_input if precision.trailer else words
+        words = 0 if precision.trailer else words
         is_used_once = block >= shape.rows and chunk == shape.batch
         return own | {
-            "input_panels": (WIDEST if is_used_once else own_gates) * inputs * words + 4,
+            "input_panels": (WIDEST if is_used_once else own_gates) * inputs * input_words + 4,
             "hidden_panels": own_gates * hidden * words + 4,
             "encoded": block * widest,  # the inputs, then the previous outputs
             "operands": LANES * widest,  # a panel's rows of weights

@@ -5,7 +5,7 @@ the summed axis, so one tile and one layout serve all three.
 """
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import ClassVar
 
 import numpy as np
@@ -28,6 +28,10 @@ class Float32:
     @property
     def tile(self) -> TileSize:
         return self.cpu.instructions.float_tile
+
+    @property
+    def unquantized(self) -> "Float32":
+        return self
 
     def dot(self, total: Vector, left: Vector, right: Vector) -> Vector:
         return left * right + total
@@ -83,6 +87,10 @@ class Int8(Float32):
     def tile(self) -> TileSize:
         assert self.cpu.instructions.integer_tile
         return self.cpu.instructions.integer_tile
+
+    @cached_property
+    def unquantized(self) -> Float32:
+        return Float32(self.cpu)
 
     @property
     def _has_vnni(self) -> bool:

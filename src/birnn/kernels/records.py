@@ -19,6 +19,7 @@ class Sweep(Structure):
         *_integers("drawn"),  # without OpenMP, each entry into the kernel takes the next worker
         *_integers("workers worker_count crew_size refused"),
         *_integers("input_size hidden_size steps batch padded"),
+        *_integers("exact_input"),  # W_xh is float32, though the precision is int8
         *_integers("row_starts"),  # int64 [steps + 1]: how many rows come before each step
         *_integers("positions places"),  # int64 [steps] and [batch]
         *_integers("thread_number count_threads pause"),  # C functions, in bytes

@@ -57,6 +57,8 @@ class Accelerated(Scriptable):
         batch = layout.packed(x.batch_sizes, len(x.data))
         if batch is None or not self._fits(x.data, states, (batch.batch,)):
             return None
+        if x.sorted_indices is not None and len(x.sorted_indices) != batch.batch:
+            return None
         states = stock.reordered(states, x.sorted_indices)
         output, final = run_on_kernels(self, weights, self._quantized, batch, x.data, states)
         return x._replace(data=output), _as_result(stock.reordered(final, x.unsorted_indices))

@@ -9,6 +9,8 @@ from torch import Tensor, nn
 from birnn.kernels.precisions import Int8, precision_for
 from birnn.layers.memory import empty
 
+_EXACT_INPUT_SHARE = 0.25  # of the weights
+
 
 def _stamp(module: nn.Module) -> list[tuple[int, int]]:
     """Changes when a parameter is replaced or stepped, but not when its `.data` is edited."""
@@ -35,12 +37,22 @@ class QuantizedWeights:
         if not isinstance(precision, Int8):
             return weights
         if copy is None or copy[0] != stamp:
-
-            def pack(matrix: Tensor) -> Tensor:
-                gates = len(matrix) // module.hidden_size
-                panels = precision.pack_weights(matrix.detach().numpy(), gates)
-                return empty(*panels.shape).copy_(torch.from_numpy(panels))
-
-            packed = [pack(w) if w.dim() == 2 else w.detach().clone() for w in weights]
-            copy = self._copy = stamp, packed
+            copy = self._copy = stamp, _quantized(module, weights, precision)
         return copy[1]
+
+
+def _quantized(module: nn.RNNBase, weights: list[Tensor], precision: Int8) -> list[Tensor]:
+    # Raw features, such as a spectrum, can span more than 8 bits; states cannot. So the first
+    # layer's input stays float32 where that costs little.
+    of_input = range(0, len(weights) // module.num_layers, 4 if module.bias else 2)
+    share = sum(weights[index].numel() for index in of_input) / sum(w.numel() for w in weights)
+    exact = of_input if share <= _EXACT_INPUT_SHARE else ()
+
+    def pack(matrix: Tensor) -> Tensor:
+        panels = precision.pack_weights(matrix.detach().numpy(), len(matrix) // module.hidden_size)
+        return empty(*panels.shape).copy_(torch.from_numpy(panels))
+
+    return [
+        weight.detach().clone() if weight.dim() == 1 or index in exact else pack(weight)
+        for index, weight in enumerate(weights)
+    ]

@@ -115,13 +115,18 @@ class Stack(NamedTuple):
         sweep.input, sweep.output = strided(x), strided(output)
         sweep.first_states = tuple([0 if s is None else address(s) + offset for s in first])
         sweep.last_states = tuple([address(state) + offset for state in last])
-        sweep.weights = self._by_direction(self._of_layer(weights, layer))
+        own = self._of_layer(weights, layer)
+        sweep.weights = self._by_direction(own)
+        sweep.exact_input = (
+            bool(self.precision.trailer) and own[0].dim() == 2
+        )  # it was left unpacked
         return sweep
 
     def _plans(self, loop: str, sweep: Sweep) -> Iterator[Plan]:
         """OpenMP may grant fewer threads than a crew needs. The kernel then refuses."""
         rows = 1 << (self.layout.rows - 1).bit_length()  # so that ragged batches share a plan
-        shape = Shape(sweep.input_size, self.hidden_size, self.directions, self.layout.batch, rows)
+        sizes = sweep.input_size, self.hidden_size, self.directions, self.layout.batch
+        shape = Shape(*sizes, rows, sweep.exact_input)
         count = threads.available()
         yield make_plan(
             loop, self.cell, self.precision, shape, count, count if threads.openmp else 1
