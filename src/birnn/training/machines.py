@@ -12,12 +12,12 @@ from torch import nn
 
 from birnn import layers
 from birnn.errors import InputError
-from birnn.kernels.cpu import LANES
+from birnn.kernels.cpu import this_cpu
 
 Value = TypeVar("Value")
 
 # Only for choosing a model's size, which must not depend on a noisy measurement.
-_FLOPS_OF_A_CORE = 7e9 * max(LANES, 8)  # CPUs with narrower vectors have more pipes
+_FLOPS_OF_A_LANE = 7e9
 _CORES_THAT_HELP = 8
 _FLOPS_OF_A_GPU = 3e12
 
@@ -48,7 +48,8 @@ class Machine:
     def flops(self) -> float:
         """A rough rate of arithmetic for all the processes together."""
         cores = min(torch.get_num_threads(), _CORES_THAT_HELP) * (1.5 if self.bf16 else 1)
-        each = cores * _FLOPS_OF_A_CORE if self.device.type == "cpu" else _FLOPS_OF_A_GPU
+        lanes = max(this_cpu().instructions.register_lanes, 8)  # narrower ones have more pipes
+        each = cores * lanes * _FLOPS_OF_A_LANE if self.device.type == "cpu" else _FLOPS_OF_A_GPU
         return each * self.processes
 
     def autocast(self) -> torch.autocast:
