@@ -142,13 +142,13 @@ class _Job:
         pieces: list[str] = []
         for slot, gap in enumerate(self.gaps):
             candidates, chosen = self._readings(slot, top_k)
-            filled.append(FilledGap(gap.start, gap.end, candidates, chosen))
-            if chosen is not None:
-                pieces += (
-                    self.text[position : gap.start],
-                    f"[{chosen}]" if gap.bracket else chosen,
-                )
-                position = gap.end
+            if chosen is None:
+                written = self.text[gap.start : gap.end]
+            else:
+                written = f"[{chosen}]" if gap.bracket else chosen
+            filled.append(FilledGap(gap.start, gap.end, candidates, chosen, written))
+            pieces += self.text[position : gap.start], written
+            position = gap.end
         left = any(gap.chosen is None for gap in filled)
         problem = self.problem or (
             "the model's alphabet has nothing to fit a gap" if left else None

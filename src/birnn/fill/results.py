@@ -16,6 +16,7 @@ class FilledGap:
     end: int
     candidates: list[Candidate]  # best first
     chosen: str | None  # its part of the best joint reading; None if the gap was left
+    written: str  # what stands for the mark in `filled`: that part, bracketed if need be
 
 
 @dataclass(frozen=True, slots=True)

@@ -37,13 +37,18 @@ def read_lines(path: StrPath | None, *, keep_line_ends: bool = False) -> Iterato
     name = "standard input" if path is None else os.fspath(path)
     source = sys.stdin.fileno() if path is None else path
     with io.BufferedReader(io.FileIO(source, closefd=path is not None), _SAMPLE_BYTES) as binary:
-        encoding = _encoding(binary.peek(), name)
+        encoding = _encoding(_whole_characters(binary.peek()), name)
         with io.TextIOWrapper(binary, encoding, newline="" if keep_line_ends else None) as lines:
             try:
                 # Files joined with `cat` keep a byte-order mark at the start of each part.
                 yield from (line.removeprefix("\ufeff") for line in lines)
             except UnicodeError:
                 raise NotTextError(f"{name} changes encoding part way; save it as UTF-8") from None
+
+
+def decode(data: bytes, name: str) -> str:
+    """The text of a file's whole content, with its own line ends."""
+    return data.decode(_encoding(data, name)).removeprefix("\ufeff")
 
 
 def list_files(paths: Sequence[StrPath]) -> list[Path]:
@@ -84,13 +89,16 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         partial.unlink(missing_ok=True)
 
 
+def _whole_characters(buffer: bytes) -> bytes:
+    """A full buffer may end inside a character."""
+    ends = range(len(buffer) - 2, 0, -2) if len(buffer) % _PIPE_PAGE == 0 else ()
+    return buffer[: next((end for end in ends if buffer[end] & 0xC0 != 0x80), None)]
+
+
 def _encoding(sample: bytes, name: str) -> str:
     for signature, kind in _BINARY_SIGNATURES.items():
         if sample.startswith(signature):
             raise NotTextError(f"{name} is {kind}, not plain text; export its text first")
-    if sample and len(sample) % _PIPE_PAGE == 0:  # a full buffer may end inside a character
-        ends = range(len(sample) - 2, 0, -2)
-        sample = sample[: next((end for end in ends if sample[end] & 0xC0 != 0x80), None)]
     # The noise threshold is off: gap marks and rare scripts look like noise to it.
     matches = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=float("inf"))
     valid = {encoding for match in matches for encoding in match.could_be_from_charset}

@@ -1,0 +1,127 @@
+import json
+import socket
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import anyio
+import httpx
+import pytest
+
+from birnn import Filler, InputError
+from birnn.cli.serve import serve
+from birnn.web import create_app
+
+
+@pytest.fixture
+def client(url):
+    with httpx.Client(base_url=url, trust_env=False, timeout=60) as client:
+        yield client
+
+
+def test_answers_as_the_command_does(client):
+    text = "She op#ned the ____ and went in."
+    command = [sys.executable, "-m", "birnn", "fill", text, "--json", "--gap-char=#", "--top-k=3"]
+    printed = subprocess.run(command, capture_output=True, check=True).stdout
+    answer = client.post("/fill", json={"text": text, "gap_char": "#", "top_k": 3})
+    assert answer.json() == json.loads(printed)
+
+
+def test_positions_index_the_whole_text(client):
+    text = "𝔄 😀 He shut the ____.\r\n\r\nno gap\nShe said ____ to him.\n"
+    answer = client.post("/fill", json={"text": text}).json()
+    assert answer["text"] == text
+    assert [text[gap["start"] : gap["end"]] for gap in answer["gaps"]] == ["____"] * 2
+    readings = [gap["candidates"][0]["text"] for gap in answer["gaps"]]
+    assert answer["filled"] == text.replace("____", "{}").format(*readings)
+
+
+def test_ranks_the_callers_readings(client):
+    query = {"text": "He took off his ____.", "candidates": ["zebra", "hat"]}
+    (gap,) = client.post("/fill", json=query).json()["gaps"]
+    assert [candidate["text"] for candidate in gap["candidates"]] == ["hat", "zebra"]
+
+
+@pytest.mark.parametrize("text", ["", "no gap", "half a pair \ud83d and a ____"])
+def test_odd_texts_get_a_result(client, text):
+    body, headers = json.dumps({"text": text}), {"content-type": "application/json"}
+    assert client.post("/fill", content=body, headers=headers).json()["text"] == text
+
+
+@pytest.mark.parametrize(
+    ("query", "cause"),
+    [
+        ({}, "text: Field required"),
+        ([], "send a JSON object"),
+        ({"text": "a ____", "topk": 2}, "topk"),
+        ({"text": "a ____", "top_k": 0}, "top-k must be"),
+        ({"text": "a ____", "notation": "braille"}, "unknown notation"),
+        ({"text": "a ____\nb ____", "candidates": {"0": ["x"]}}, "one line"),
+        ({"text": "Мы долго шли по ____ дороге"}, "alphabet"),
+        ({"text": "a ____ " * 10_001}, "10,001 gaps"),
+    ],
+)
+def test_bad_requests_get_one_line(client, query, cause):
+    response = client.post("/fill", json=query)
+    assert response.status_code == 422
+    assert cause in response.json()["detail"]
+
+
+def test_a_foreign_host_header_is_refused(client):
+    assert client.get("/", headers={"host": "birnn.example"}).status_code == 400
+    assert client.get("/", headers={"host": "localhost:1"}).status_code == 200
+
+
+def test_an_oversized_request_is_refused_before_its_body_is_sent(client):
+    with socket.create_connection(("127.0.0.1", client.base_url.port), timeout=20) as connection:
+        connection.sendall(
+            b"POST /fill HTTP/1.1\r\nHost: localhost\r\nContent-Length: 4000001\r\n\r\n"
+        )
+        assert connection.recv(100).startswith(b"HTTP/1.1 413")
+
+
+def test_eight_clients_get_the_single_clients_answers(client):
+    queries = [{"text": f"It was {n} o'clock, and the ____ was ____ dark."} for n in range(8)]
+
+    def ask(query):
+        return client.post("/fill", json=query).json()
+
+    alone = list(map(ask, queries))
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(ask, queries * 4)) == alone * 4
+
+
+def test_a_slow_request_holds_up_no_other():
+    others_done = threading.Event()
+
+    class Stalling(Filler):
+        def fill_many(self, texts, *arguments, **options):
+            texts = list(texts)
+            assert texts != ["slow"] or others_done.wait(30)
+            return super().fill_many(texts, *arguments, **options)
+
+    async def visit():
+        transport = httpx.ASGITransport(create_app(Stalling.from_pretrained()))
+        async with (
+            httpx.AsyncClient(transport=transport, base_url="http://localhost") as client,
+            anyio.create_task_group() as tasks,
+        ):
+            tasks.start_soon(lambda: client.post("/fill", json={"text": "slow"}))
+            await anyio.sleep(0.1)
+            assert (await client.get("/")).is_success
+            assert (await client.post("/fill", json={"text": "a ____"})).is_success
+            others_done.set()
+
+    anyio.run(visit)
+
+
+def test_a_port_in_use_is_named(client):
+    with pytest.raises(InputError, match=r"in use.*--port"):
+        serve(None, client.base_url.port)
+
+
+def test_without_the_extra_it_gives_the_install_command(monkeypatch):
+    monkeypatch.setitem(sys.modules, "fastapi", None)
+    with pytest.raises(InputError, match=r"pip install '\.\[web\]'"):
+        serve()
