@@ -1,4 +1,4 @@
-"""A corpus as symbols in memory, at one or two bytes a character, with its held-out part."""
+"""A corpus as symbols in memory, at two bytes a character, with its held-out part."""
 
 import hashlib
 import sys
@@ -20,6 +20,7 @@ from birnn.text.notation import split_texts
 MAX_BYTES = 1_500_000_000
 MIN_CHARACTERS = 20
 _BLOCK = 1 << 22
+_SYMBOL = np.uint16
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ class CorpusReader:
             return Corpus(alphabet, frequencies, training, held_out, held_out is not training)
         blocks = self._blocks(dev, dev)
         held_out = np.concatenate(
-            [alphabet.ids(alphabet.nearest(b)).astype(text.dtype) for b in blocks]
+            [alphabet.ids(alphabet.nearest(b)).astype(_SYMBOL) for b in blocks]
         )
         if np.sum(held_out > UNKNOWN) < max(MIN_CHARACTERS, len(held_out) / 4):
             raise InputError(f"{dev[0]} holds too little text in the corpus's alphabet")
@@ -107,7 +108,7 @@ def _encode(blocks: Iterable[str]) -> tuple[Alphabet, np.ndarray, np.ndarray]:
     numbers = np.full(sys.maxunicode + 1, -1, np.int32)
     numbers[code_points(RESERVED)] = range(len(RESERVED))
     frequencies = np.zeros(MAX_SYMBOLS, np.int64)
-    encoded = []
+    encoded = bytearray()  # it grows in place, where joining blocks would need twice the memory
     for block in blocks:
         points = code_points(block)
         new = np.unique(points[numbers[points] < 0])
@@ -115,17 +116,14 @@ def _encode(blocks: Iterable[str]) -> tuple[Alphabet, np.ndarray, np.ndarray]:
         arrivals += map(chr, new)
         if len(arrivals) > MAX_SYMBOLS:
             raise InputError(f"the corpus has more than {MAX_SYMBOLS:,} distinct characters")
-        encoded.append(numbers[points].astype(np.min_scalar_type(len(arrivals))))
-        frequencies += np.bincount(encoded[-1], minlength=MAX_SYMBOLS)
+        symbols = numbers[points].astype(_SYMBOL)
+        encoded += symbols.tobytes()
+        frequencies += np.bincount(symbols, minlength=MAX_SYMBOLS)
     order = sorted(
         range(len(RESERVED), len(arrivals)), key=lambda n: (-frequencies[n], arrivals[n])
     )
     alphabet = Alphabet("".join(arrivals[number] for number in order))
-    renumbered = alphabet.ids("".join(arrivals)).astype(np.min_scalar_type(len(alphabet)))
-    end = sum(map(len, encoded))
-    text = np.empty(end, renumbered.dtype)
-    while encoded:
-        part = encoded.pop()
-        text[end - len(part) : end] = renumbered[part]
-        end -= len(part)
+    renumbered, text = alphabet.ids("".join(arrivals)), np.frombuffer(encoded, _SYMBOL)
+    for start in range(0, len(text), _BLOCK):
+        text[start : start + _BLOCK] = renumbered[text[start : start + _BLOCK]]
     return alphabet, frequencies[[*range(len(RESERVED)), *order]], text
