@@ -31,6 +31,20 @@ Paragraphs = Annotated[
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 
+NewModelPath = Annotated[
+    Path, Option("--output", "-o", metavar="DIR", help="The model folder to make.")
+]
+Minutes = Annotated[float | None, Option(metavar="M", help="The most time to take. Default: 10.")]
+Steps = Annotated[
+    int | None, Option(metavar="N", help="Train for this many steps, which repeats exactly.")
+]
+Seed = Annotated[int, Option(metavar="S", help="For the first weights and the batches.")]
+Resume = Annotated[bool, Option("--resume", help="Carry on an interrupted run.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace the model in DIR.")]
+Device = Annotated[
+    str | None, Option(metavar="D", help="cpu, cuda, ... Default: a CUDA GPU if there is one.")
+]
+
 
 def open_filler(path: Path | None) -> "Filler":
     gc.disable()  # scanning the libraries' objects, now and at exit, is a fifth of a short run

@@ -4,11 +4,13 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from pathlib import Path
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
 from birnn.cli.console import say
+from birnn.training.folder import ModelFolder
 from birnn.training.progress import Reporter
 from birnn.training.schedule import Schedule
 
@@ -28,6 +30,17 @@ class ConsoleReporter(Reporter):
             yield lambda schedule: bar.update(
                 task, completed=_done(schedule), description=_status(schedule, unit)
             )
+
+
+@contextmanager
+def resumable(output: Path) -> Iterator[None]:
+    """After Ctrl-C, say how to carry on."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        if ModelFolder(output).checkpoint.exists():
+            say("Stopped; the same command with --resume carries on")
+        raise
 
 
 def _log(schedule: Schedule, unit: str) -> None:
