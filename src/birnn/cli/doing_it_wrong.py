@@ -105,7 +105,8 @@ def _show_verdict(show: _Show, experiment: "Experiment") -> None:
     show(f"{'perplexity':30}" + "".join(f"{outcome.name:>16}" for outcome in outcomes))
     for label, values in rows.items():
         show(f"{label:30}" + "".join(f"{value:16.3f}" for value in values))
-    show(f"(1 is perfect, and a blind guess scores {len(experiment.corpus.symbols)})")
+    show(f"(1 is perfect, and a blind guess scores {len(experiment.corpus.symbols)}.")
+    show(" A model that goes on to learn its text by heart is best at an early checkpoint.)")
     show("")
     for outcome in outcomes:
         show(f"leak check, {outcome.name}: {outcome.leak_check}")
