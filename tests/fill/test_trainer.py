@@ -118,7 +118,8 @@ def test_two_processes_learn_what_one_does(corpus, reference, tmp_path):
     assert done.returncode == 0, done.stderr
     assert done.stderr.count("in 2 processes") == 1
     one, two = (Filler.from_pretrained(path).model.training for path in (reference, tmp_path))
-    assert two["held_out_bits"] == pytest.approx(one["held_out_bits"], rel=0.02)
+    # Without averaged gradients the two differ by about 0.004.
+    assert two["held_out_bits"] == pytest.approx(one["held_out_bits"], abs=0.002)
 
 
 def test_a_page_trains_in_the_default_time_and_is_called_little(sentences, tmp_path):

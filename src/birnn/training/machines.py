@@ -91,6 +91,8 @@ def join(device: str | None) -> Iterator[Machine]:
     distributed.init_process_group("nccl" if chosen.type == "cuda" else "gloo")
     try:
         yield Machine(chosen, distributed.get_rank(), distributed.get_world_size())
+        # A process that exits right after a broadcast can abort, and torchrun then ends the leader.
+        distributed.barrier()
     finally:
         distributed.destroy_process_group()
 
