@@ -66,7 +66,15 @@ def test_a_stalled_run_ends_early(tmp_path):
     assert run(Regression(count()), tmp_path, 100, may_stall=True).step < 40
 
 
-def test_ctrl_c_loses_nothing(tmp_path):
+@pytest.fixture
+def in_the_foreground():
+    """A shell starts background jobs with Ctrl-C ignored."""
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, inherited)
+
+
+def test_ctrl_c_loses_nothing(tmp_path, in_the_foreground):
     whole, resumed = Regression(count(0, -1)), Regression(count(-100, -1))
     run(whole, tmp_path / "whole", 30)
 
