@@ -31,11 +31,17 @@ class Objective(nn.Module):
 
     def forward(self, targets: Tensor, *parts: Tensor) -> Tensor:
         """`targets` has a row of labels, then a row for each column of hints."""
-        batch, labels = Batch(*parts), targets[0]
+        batch = Batch(*parts)
         batch = batch._replace(characters=_hide(batch.characters, SYMBOLS_KEPT))
         spellings, features = self.network.spell(batch), batch.features[batch.words]
         features = _hide(features, self.kept[features])
         states = drop(self.network.read(spellings, features, batch.sentence_lengths), DROPOUT)
+        # In bf16, torch would build and keep a routine for each size of batch: a gigabyte of them.
+        with torch.autocast(states.device.type, enabled=False):
+            return self._loss(spellings.float(), states.float(), targets)
+
+    def _loss(self, spellings: Tensor, states: Tensor, targets: Tensor) -> Tensor:
+        labels = targets[0]
         loss = cross_entropy(self.network.output(states), labels, label_smoothing=SMOOTHING)
         loss += SPELLING_WEIGHT * cross_entropy(self.from_spelling(spellings), labels)
         for head, hints in zip(self.hints, targets[1:], strict=True):
