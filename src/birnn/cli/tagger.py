@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
+from birnn.cli import options
 from birnn.cli.console import printable, say, write
-from birnn.cli.options import AsJson
 
 if TYPE_CHECKING:
     from birnn.tagger import Scores, Tagger
@@ -22,34 +22,25 @@ Column = Annotated[str | None, Option(metavar="C", help=f"{_COLUMNS} Default: as
 @tagger.command()
 def train(
     file: Annotated[Path, Argument(metavar="TRAIN", help="CoNLL-U, or CoNLL columns.")],
-    output: Annotated[
-        Path, Option("--output", "-o", metavar="DIR", help="The model folder to make.")
-    ],
+    output: options.NewModelPath,
     dev: Annotated[
         Path | None, Option(metavar="FILE", help="Held-out sentences. Default: a tenth of TRAIN.")
     ] = None,
     column: Annotated[
         str | None, Option(metavar="C", help=f"{_COLUMNS} Default: UPOS, or the last.")
     ] = None,
-    minutes: Annotated[
-        float | None, Option(metavar="M", help="The most time to take. Default: 10.")
-    ] = None,
-    steps: Annotated[
-        int | None, Option(metavar="N", help="Train for this many steps, which repeats exactly.")
-    ] = None,
-    seed: Annotated[int, Option(metavar="S", help="For the first weights and the batches.")] = 0,
-    resume: Annotated[bool, Option("--resume", help="Carry on an interrupted run.")] = False,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace the model in DIR.")] = False,
-    device: Annotated[
-        str | None, Option(metavar="D", help="cpu, cuda, ... Default: a CUDA GPU if there is one.")
-    ] = None,
+    minutes: options.Minutes = None,
+    steps: options.Steps = None,
+    seed: options.Seed = 0,
+    resume: options.Resume = False,
+    overwrite: options.Overwrite = False,
+    device: options.Device = None,
 ) -> None:
     """Train a tagger on your own labelled file, in any script."""
-    from birnn.cli.progress import ConsoleReporter
+    from birnn.cli.progress import ConsoleReporter, resumable
     from birnn.tagger import trainer
-    from birnn.training.folder import ModelFolder
 
-    try:
+    with resumable(output):
         trainer.train(
             file,
             output,
@@ -63,10 +54,6 @@ def train(
             device=device,
             reporter=ConsoleReporter(),
         )
-    except KeyboardInterrupt:
-        if ModelFolder(output).checkpoint.exists():
-            say("Stopped; the same command with --resume carries on")
-        raise
 
 
 @tagger.command()
@@ -106,7 +93,7 @@ def evaluate(
     file: Annotated[Path, Argument(metavar="FILE", help="CoNLL-U or CoNLL columns, with labels.")],
     model: ModelPath,
     column: Column = None,
-    as_json: AsJson = False,
+    as_json: options.AsJson = False,
 ) -> None:
     """Score a tagger: accuracy, and for spans precision, recall and F1."""
     scores = _open(model).evaluate(file, column=column)
