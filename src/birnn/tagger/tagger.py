@@ -17,8 +17,8 @@ class Tagger:
     """Labels each word of a sentence. `birnn tagger train` or `birnn.tagger.train` makes one.
 
     >>> tagger = birnn.Tagger.from_pretrained("my-tagger")
-    >>> tagger.tag([["Mr", "Green", "left"]])
-    [['PROPN', 'PROPN', 'VERB']]
+    >>> tagger.tag([["She", "went", "home"]])
+    [['PRON', 'VERB', 'ADV']]
     """
 
     def __init__(self, model: Model) -> None:
