@@ -90,8 +90,9 @@ def run_masked(operator: Operator, x: Tensor, states: list[Tensor], lengths: Ten
             state, rows = [part[index : index + 1] for part in states], []
             for time in range(steps)[::order]:
                 row, moved = run(single, x[time : time + 1], state)
-                state = [
-                    new.where(running[time], old) for new, old in zip(moved, state, strict=True)
+                state = [  # PyTorch 2.11 exports an LSTM's state with an axis too many
+                    new.view_as(old).where(running[time], old)
+                    for new, old in zip(moved, state, strict=True)
                 ]
                 rows.append(row)
             outputs.append(torch.cat(rows[::order]))
