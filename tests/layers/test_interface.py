@@ -108,10 +108,6 @@ WRONG = {
     "lone state": lambda: (torch.zeros(4, 3, 5), torch.zeros(2, 3, 7)),
     "state dtype": lambda: (torch.zeros(4, 3, 5), (torch.zeros(2, 3, 7).double(),) * 2),
     "packed features": lambda: (pack_padded_sequence(torch.zeros(4, 2, 6), [4, 2]),),
-    "packed order": lambda: (
-        PackedSequence(torch.zeros(4, 5), torch.tensor([2, 2]), torch.tensor([0])),
-        (torch.zeros(2, 2, 7),) * 2,
-    ),
     "packed rows": lambda: (PackedSequence(torch.zeros(3, 5), torch.tensor([2, 2, 2])),),
 }
 
@@ -176,3 +172,9 @@ def test_bad_lengths_raise_before_any_kernel(lengths, cause, monkeypatch):
 def test_a_packed_sequence_takes_no_lengths():
     with pytest.raises(ValueError, match="has its own"):
         birnn.LSTM(5, 7)(pack_padded_sequence(torch.zeros(4, 1, 5), [4]), lengths=[4])
+
+
+def test_a_packed_sequence_with_too_few_indices_never_reaches_a_kernel():
+    packed = PackedSequence(torch.zeros(4, 5), torch.tensor([2, 2]), torch.tensor([0]))
+    with pytest.raises(ValueError, match="2 sequences"):
+        birnn.GRU(5, 7)(packed, torch.zeros(1, 2, 7))

@@ -44,20 +44,20 @@ def download(page):
 
 
 def test_accepting_a_reading_fills_the_other_gap_again(page):
-    text = "😀 Then ____ took off ____ hat and sat down."
+    text = "😀 He said that ____ ____ going home."
     filler = Filler.from_pretrained()
     gaps = fill(page, text)
     expect(gaps).to_have_count(2)
     assert download(page) == filler.fill(text).filled
 
     others = {}
-    for pronoun in ("she", "he"):
+    for pronoun in ("they", "he"):
         gaps.first.click()
         page.locator(".candidate", has=page.get_by_text(pronoun, exact=True)).click()
         expect(page.locator(".candidate[aria-pressed=true] bdi")).to_have_text(pronoun)
         others[pronoun] = gaps.last.text_content()
         assert download(page) == filler.fill(text, candidates={0: [pronoun]}).filled
-    assert others["she"] != others["he"]
+    assert others["they"] != others["he"]
 
     page.get_by_role("button", name="Undo").click()
     expect(page.locator("#lines .accepted")).to_have_count(0)

@@ -58,7 +58,7 @@ class Accelerated(Scriptable):
         if batch is None or not self._fits(x.data, states, (batch.batch,)):
             return None
         if x.sorted_indices is not None and len(x.sorted_indices) != batch.batch:
-            return None
+            raise ValueError(f"sorted_indices must list the batch's {batch.batch} sequences")
         states = stock.reordered(states, x.sorted_indices)
         output, final = run_on_kernels(self, weights, self._quantized, batch, x.data, states)
         return x._replace(data=output), _as_result(stock.reordered(final, x.unsorted_indices))
