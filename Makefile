@@ -5,7 +5,7 @@ BIN := .venv/bin
 
 demo: .venv/installed
 	@printf '%s\n' 'I am ____' 'I am ____ very hungry,' 'I am ____ very hungry, I could eat half a pig.' \
-		| $(BIN)/birnn fill
+		| $(BIN)/birnn fill --top-k 3
 
 test: .venv/installed
 	$(BIN)/ruff check .
