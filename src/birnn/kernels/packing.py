@@ -40,8 +40,6 @@ def _transpose(target: Integer, source: Rows, words: Integer) -> None:
 
     rows = [skip(source, row, 0).address for row in range(LANES)]
     with ((words + 3) // 4).times() as index:
-        for line in range(4):  # the rows that come next
-            rows[0].prefetch(source.stride * LANES + (index * 4 + line) * LANES)
         a, b, c, d = (
             join(builder, [row.read(quarter, index * 4) for row in rows[first::4]])
             for first in range(4)

@@ -13,12 +13,12 @@ from birnn.kernels.records import Worker
 _THREAD_WORK = 100_000  # multiplications that pay for waking a thread
 _MEETING_WORK = 24_000  # multiplications a step that pay for a crew's meeting
 _CACHED_WEIGHTS = 100_000  # floats that stay in a core's own cache
-_ROWS_PER_COPY = 256  # rows that pay for a slice's own copy of large weights
-_ONLY_BLOCK_ROWS = 256
+_ROWS_PER_COPY = 512  # rows that pay for a slice's own copy of large weights
+_BLOCK_ROWS = 128
+_STREAMED_WEIGHTS = 500_000  # floats that are worth a block of twice the rows, to be read less
 # Words between two workers' buffers. A core that prefetches past the end of its own would keep
 # taking lines that its neighbour is writing.
 _GAP = 16_384
-_BLOCK_ROWS = {"forward": 128, "backward": 192}
 
 
 class Shape(NamedTuple):
@@ -68,12 +68,10 @@ def _divide(cell: Cell, shape: Shape, threads: int, largest_crew: int) -> tuple[
     return max(choices)[2:]
 
 
-def _block(loop: str, cell: Cell, shape: Shape, chunk: int) -> int:
-    """The most rows in one product. Large weights are worth a larger block, to be read less."""
-    is_large = _weights(cell, shape) > _CACHED_WEIGHTS
-    if is_large and shape.rows <= _ONLY_BLOCK_ROWS:
-        return shape.rows
-    return max(chunk, min(_BLOCK_ROWS[loop], shape.rows))
+def _block(cell: Cell, shape: Shape, chunk: int) -> int:
+    """The most rows in one product."""
+    most = _BLOCK_ROWS * (2 if _weights(cell, shape) > _STREAMED_WEIGHTS else 1)
+    return max(chunk, min(most, shape.rows))
 
 
 def _buffers(
@@ -83,7 +81,7 @@ def _buffers(
     inputs, hidden = _vectors(shape.input_size), _vectors(shape.hidden_size)
     own_inputs, own_hidden = -(-inputs // crew_size), -(-hidden // crew_size)
     gates, own_gates = hidden * cell.gates, own_hidden * cell.gates
-    block, widest = _block(loop, cell, shape, chunk), max(inputs, hidden) + 2
+    block, widest = _block(cell, shape, chunk), max(inputs, hidden) + 2
     words = LANES // precision.per_word  # that a vector of floats becomes
     own = {
         "states": chunk * (own_hidden * cell.states + 1),
@@ -126,9 +124,9 @@ def make_plan(
     if shape.directions * slices * crew_size == 1 or _work(cell, shape) < _THREAD_WORK:
         threads = 1
     sequences = -(-shape.batch // slices)
-    chunks = -(-sequences // _BLOCK_ROWS["forward"])
+    chunks = -(-sequences // _BLOCK_ROWS)
     chunk = -(-sequences // chunks)
-    block = _block(loop, cell, shape, chunk)
+    block = _block(cell, shape, chunk)
     own, shared = _buffers(loop, cell, precision, shape, crew_size, chunk)
     scratch = 0
 

@@ -124,7 +124,8 @@ class Stack(NamedTuple):
 
     def _plans(self, loop: str, sweep: Sweep) -> Iterator[Plan]:
         """OpenMP may grant fewer threads than a crew needs. The kernel then refuses."""
-        rows = 1 << (self.layout.rows - 1).bit_length()  # so that ragged batches share a plan
+        rows = self.layout.rows
+        rows += -rows % (1 << (rows // 16).bit_length())  # so that ragged batches share a plan
         sizes = sweep.input_size, self.hidden_size, self.directions, self.layout.batch
         shape = Shape(*sizes, rows, sweep.exact_input)
         count = threads.available()
