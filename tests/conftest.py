@@ -1,7 +1,11 @@
 import os
 import signal
+import sys
 
+import pytest
 from hypothesis import HealthCheck, settings
+
+from birnn.cli import main
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck
@@ -14,3 +18,16 @@ def pytest_configure(config):
     os.environ.setdefault("BIRNN_CACHE", str(config.rootpath / ".pytest_cache" / "birnn"))
     # A job that a shell starts in the background ignores Ctrl-C, which some tests press.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.fixture
+def run_birnn(monkeypatch, capfd):
+    """Runs a command. Gives its exit status, output and messages."""
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["birnn", *map(str, arguments)])
+        with pytest.raises(SystemExit) as end:
+            main()
+        return end.value.code, *capfd.readouterr()
+
+    return run

@@ -3,14 +3,13 @@
 import inspect
 import json
 import re
-import sys
 from dataclasses import asdict
+from functools import partial
 
 import pytest
 import torch
 from matplotlib.image import imread
 
-from birnn.cli import main
 from birnn.cli.doing_it_wrong import doing_it_wrong as command
 from birnn.notebook import Settings, doing_it_wrong
 
@@ -18,14 +17,8 @@ TINY = ["--hidden", "4", "--layers", "1", "--epochs", "1"]
 
 
 @pytest.fixture
-def run(monkeypatch, capsys):
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["birnn", "doing-it-wrong", *map(str, arguments)])
-        with pytest.raises(SystemExit) as end:
-            main()
-        return end.value.code, *capsys.readouterr()
-
-    return run
+def run(run_birnn):
+    return partial(run_birnn, "doing-it-wrong")
 
 
 def test_bidirectional_model_wins_only_while_it_sees_the_future(text_file):

@@ -1,12 +1,10 @@
 """A made-up language in which endings give the part of speech, and context decides the rest."""
 
 import random
-import sys
 from functools import partial
 
 import pytest
 
-from birnn.cli import main
 from birnn.tagger import train, trainer
 from birnn.training.loop import Rates
 
@@ -83,11 +81,5 @@ def names(data):
 
 
 @pytest.fixture
-def run(monkeypatch, capfd):
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["birnn", "tagger", *map(str, arguments)])
-        with pytest.raises(SystemExit) as end:
-            main()
-        return end.value.code, *capfd.readouterr()
-
-    return run
+def run(run_birnn):
+    return partial(run_birnn, "tagger")

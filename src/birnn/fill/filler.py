@@ -15,6 +15,7 @@ from birnn.fill.sites import Slot
 from birnn.text import Notation, StrPath
 from birnn.text.gaps import Gap
 from birnn.text.notation import DEFAULT_MAX_LENGTH, MAX_GAP
+from birnn.text.streams import in_parts
 
 Candidates = Sequence[str] | Mapping[int, Sequence[str]]
 
@@ -78,7 +79,8 @@ class Filler:
         if not 1 <= top_k <= MAX_TOP_K:
             raise InputError(f"top-k must be 1 to {MAX_TOP_K}, not {top_k}")
         notation = notation or Notation()
-        for batch in _batches(texts, 1 if streaming else _BATCH_CHARACTERS):
+        characters = 1 if streaming else _BATCH_CHARACTERS
+        for batch in in_parts(texts, lambda text: len(text) + 1, characters):
             jobs = [self._prepare(text, notation, top_k, candidates) for text in batch]
             solve(self._ranker(notation.markup), [job.puzzle for job in jobs if job.puzzle])
             yield from (job.result(top_k) for job in jobs)
@@ -184,15 +186,3 @@ def _by_gap(candidates: Candidates | None, gaps: int) -> Mapping[int, Sequence[s
         if isinstance(readings, str) or not readings:
             raise InputError("candidates must be a list of one or more readings")
     return lists
-
-
-def _batches(texts: Iterable[str], characters: int) -> Iterator[list[str]]:
-    batch, size = [], 0
-    for text in texts:
-        batch.append(text)
-        size += len(text) + 1
-        if size >= characters:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch

@@ -28,7 +28,7 @@ from birnn.text.folding import LINE_END
 from birnn.training import machines
 from birnn.training.checkpoint import Checkpoint
 from birnn.training.folder import ModelFolder
-from birnn.training.loop import Rates, Trainer, Weights
+from birnn.training.loop import Rates, Trainer, Weights, check_seed
 from birnn.training.plot import save_plot
 from birnn.training.progress import Reporter
 from birnn.training.schedule import Budget, Schedule
@@ -72,8 +72,7 @@ def train(
     budget = Budget.of(minutes, steps)
     if not 1 <= megabytes <= 1000:
         raise InputError(f"--megabytes must be 1 to 1000, not {megabytes}")
-    if not 0 <= seed < 2**63:
-        raise InputError(f"--seed must be 0 to 2^63 - 1, not {seed}")
+    check_seed(seed)
     folder = ModelFolder(output)
     paths = [Path(p) for p in ([corpus] if isinstance(corpus, str | os.PathLike) else corpus)]
     with machines.join(device) as machine, torch.random.fork_rng(devices=[]):

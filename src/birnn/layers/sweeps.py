@@ -95,7 +95,7 @@ class Stack(NamedTuple):
         return weights[layer * each : (layer + 1) * each]
 
     def _by_direction(self, weights: Sequence[Tensor]) -> tuple[int, ...]:
-        addresses = [weight.data_ptr() // 4 for weight in weights]
+        addresses = list(map(address, weights))
         if len(weights) == 2 * self.directions:
             addresses[2:2] = 0, 0  # no biases
         return tuple(addresses)
@@ -117,9 +117,8 @@ class Stack(NamedTuple):
         sweep.last_states = tuple([address(state) + offset for state in last])
         own = self._of_layer(weights, layer)
         sweep.weights = self._by_direction(own)
-        sweep.exact_input = (
-            bool(self.precision.trailer) and own[0].dim() == 2
-        )  # it was left unpacked
+        is_unpacked = own[0].dim() == 2
+        sweep.exact_input = is_unpacked and bool(self.precision.trailer)
         return sweep
 
     def _plans(self, loop: str, sweep: Sweep) -> Iterator[Plan]:

@@ -1,21 +1,11 @@
-"""Take a stream a bounded part at a time, so that memory does not grow with it."""
+"""How many words the tagger reads at a time."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
 
-Item = TypeVar("Item")
+from birnn.text.streams import Item, in_parts
 
 CHUNK_WORDS = 8192
 
 
 def chunks(items: Iterable[Item], words: Callable[[Item], int]) -> Iterator[list[Item]]:
-    chunk: list[Item] = []
-    size = 0
-    for item in items:
-        chunk.append(item)
-        size += words(item) or 1
-        if size >= CHUNK_WORDS:
-            yield chunk
-            chunk, size = [], 0
-    if chunk:
-        yield chunk
+    return in_parts(items, lambda item: words(item) or 1, CHUNK_WORDS)

@@ -7,7 +7,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from birnn.errors import InputError
 from birnn.tagger.batches import Batches
 from birnn.tagger.chunks import chunks
 from birnn.tagger.corpus import Corpus
@@ -23,7 +22,7 @@ from birnn.text.files import StrPath
 from birnn.training import machines
 from birnn.training.checkpoint import Checkpoint
 from birnn.training.folder import ModelFolder, section
-from birnn.training.loop import Rates, Trainer, Weights
+from birnn.training.loop import Rates, Trainer, Weights, check_seed
 from birnn.training.progress import Reporter
 from birnn.training.schedule import Budget
 
@@ -53,8 +52,7 @@ def train(
     """
     started = time.monotonic()
     budget = Budget.of(minutes, steps)
-    if not 0 <= seed < 2**63:
-        raise InputError(f"--seed must be 0 to 2^63 - 1, not {seed}")
+    check_seed(seed)
     folder = ModelFolder(output)
     with machines.join(device) as machine, torch.random.fork_rng(devices=[]):
         reporter = reporter if reporter and machine.leads else Reporter()

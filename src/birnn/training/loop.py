@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from torch import nn
 
+from birnn.errors import InputError
 from birnn.training.checkpoint import Checkpoint
 from birnn.training.folder import ModelFolder, prefixed, section
 from birnn.training.interrupts import deferred_interrupt
@@ -19,6 +20,11 @@ from birnn.training.schedule import Budget, Schedule
 Weights = dict[str, torch.Tensor]
 
 SECONDS_BETWEEN_CHECKPOINTS = 30.0
+
+
+def check_seed(seed: int) -> None:
+    if not 0 <= seed < 2**63:
+        raise InputError(f"--seed must be 0 to 2^63 - 1, not {seed}")
 
 
 class Task(Protocol):
