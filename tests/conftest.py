@@ -21,13 +21,13 @@ def pytest_configure(config):
 
 
 @pytest.fixture
-def run_birnn(monkeypatch, capfd):
+def run_birnn(monkeypatch, capfdbinary):
     """Runs a command. Gives its exit status, output and messages."""
 
     def run(*arguments):
         monkeypatch.setattr(sys, "argv", ["birnn", *map(str, arguments)])
         with pytest.raises(SystemExit) as end:
             main()
-        return end.value.code, *capfd.readouterr()
+        return end.value.code, *(stream.decode() for stream in capfdbinary.readouterr())
 
     return run

@@ -6,24 +6,15 @@ import sys
 
 import pytest
 
-from birnn.cli import main
-
 DOOR = "She opened the ____ and went in."
 FILLED = "She opened the door and went in."
 
 
 @pytest.fixture
-def birnn(capsysbinary, monkeypatch, tmp_path):
-    """Runs a command in an empty folder. Gives its exit status, output and messages."""
+def birnn(run_birnn, monkeypatch, tmp_path):
+    """Runs a command in an empty folder."""
     monkeypatch.chdir(tmp_path)
-
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["birnn", *arguments])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code, *(stream.decode() for stream in capsysbinary.readouterr())
-
-    return run
+    return run_birnn
 
 
 def test_help_loads_neither_torch_nor_numba():

@@ -2,7 +2,7 @@ import pytest
 import torch
 from torch.nn import functional
 
-from birnn.fill.batches import Batches
+from birnn.fill.batches import Windows, character_batch
 from birnn.fill.network import Network, Sizes, WordHead
 
 SIZES = Sizes(symbols=12, classes=9, embedding=8, hidden=16, layers=2, words=5, word_embedding=8)
@@ -41,8 +41,8 @@ def test_no_head_sees_the_character_that_it_predicts(network, position):
 def test_the_word_head_is_given_the_edges_of_whole_words(filler):
     script = filler.model.script
     text = "he cat purrs by the farmer's zzz gat"
-    batches = Batches(script.alphabet.ids(text), script, rows=1, window=len(text), seed=0)
-    _, targets, words = batches[0]
+    windows = Windows(script.alphabet.ids(text), script, rows=1, window=len(text), seed=0)
+    _, targets, words = character_batch(windows, 0)
     predicted = script.alphabet.text(targets[1:-1, 0].numpy())
     assert len(words) >= 5
     for _, first, last, word in words.tolist():

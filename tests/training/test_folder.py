@@ -60,7 +60,7 @@ def edit(path, **changes):
         (lambda description, weights: description.unlink(), "not a model folder"),
         (lambda description, weights: description.write_text("{"), "damaged"),
         (lambda description, weights: description.write_text("[]"), "damaged"),
-        (lambda description, weights: edit(description, format_version=2), "upgrade birnn"),
+        (lambda description, weights: edit(description, format_version=99), "upgrade birnn"),
         (lambda description, weights: edit(description, kind="tagger"), "is a tagger model"),
     ],
 )

@@ -90,11 +90,12 @@ def test_ctrl_c_loses_nothing(tmp_path, in_the_foreground):
     assert torch.equal(resumed.weights(), whole.weights())
 
 
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
 @pytest.mark.parametrize("shape", [(64, 16), (16, 64)])
-def test_muon_evens_out_singular_values(shape):
+def test_muon_evens_out_singular_values(shape, dtype):
     generator = torch.Generator().manual_seed(0)
     left, _, right = torch.linalg.svd(torch.randn(shape, generator=generator), full_matrices=False)
-    evened = orthogonalize(left * torch.logspace(2, 0.5, 16) @ right)
+    evened = orthogonalize((left * torch.logspace(2, 0.5, 16) @ right).to(dtype)).float()
     values = (left.T @ evened @ right.T).diagonal()
     assert 0.6 < values.min() < values.max() < 1.25
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from birnn.cli import options
 from birnn.cli.console import printable, say
 
 if TYPE_CHECKING:
@@ -27,10 +28,8 @@ def doing_it_wrong(
     cell: Annotated[str, typer.Option(help="lstm, gru or rnn.")] = "lstm",
     hidden: Annotated[int, typer.Option(help="Width of each direction, up to 1024.")] = 256,
     layers: Annotated[int, typer.Option(help="Depth, up to 8.")] = 2,
-    seed: Annotated[int, typer.Option(help="Seed of the weights and the batches.")] = 0,
-    device: Annotated[
-        str | None, typer.Option(help="Default: a GPU where there is one, else cpu.")
-    ] = None,
+    seed: options.Seed = 0,
+    device: options.Device = None,
     plot: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="Draw curves and dependence (.png, .svg or .pdf)."),

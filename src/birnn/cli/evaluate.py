@@ -23,11 +23,12 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Measure how well a model restores text whose reading is known."""
+    filler = open_filler(model)
     from birnn.cli.tables import evaluation_table
     from birnn.fill import evaluation
 
     found = evaluation.evaluate(
-        open_filler(model),
+        filler,
         gold,
         masked,
         gap_char=gap_char,

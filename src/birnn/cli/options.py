@@ -1,6 +1,8 @@
 """Options that several commands share."""
 
 import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -42,17 +44,24 @@ Seed = Annotated[int, Option(metavar="S", help="For the first weights and the ba
 Resume = Annotated[bool, Option("--resume", help="Carry on an interrupted run.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace the model in DIR.")]
 Device = Annotated[
-    str | None, Option(metavar="D", help="cpu, cuda, ... Default: a CUDA GPU if there is one.")
+    str | None, Option(metavar="D", help="cpu, cuda, ... Default: a GPU if there is one.")
 ]
 
 
-def open_filler(path: Path | None) -> "Filler":
-    gc.disable()  # scanning the libraries' objects, now and at exit, is a fifth of a short run
+@contextmanager
+def importing() -> Iterator[None]:
+    """Collecting among the libraries' objects, now and at exit, would be a fifth of a short run."""
+    gc.disable()
     try:
-        from birnn.fill import Filler
+        yield
     finally:
         gc.freeze()
         gc.enable()
+
+
+def open_filler(path: Path | None) -> "Filler":
+    with importing():
+        from birnn.fill import Filler
     filler = Filler.from_pretrained(path)
     if not filler.model.finished:
         say(f"{path} is not fully trained, so its scores are rough; `birnn train --resume` ends it")

@@ -101,8 +101,8 @@ def evaluate(
 
 
 def _open(path: Path) -> "Tagger":
-    from birnn.tagger import Tagger
-
+    with options.importing():
+        from birnn.tagger import Tagger
     opened = Tagger.from_pretrained(path)
     if not opened.model.finished:
         say(f"{path} is not fully trained; `birnn tagger train --resume` ends its training")

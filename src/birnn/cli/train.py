@@ -24,6 +24,13 @@ def train(
     megabytes: Annotated[
         float, Option(metavar="MB", help="The model's largest size on disk.")
     ] = 20,
+    word_share: Annotated[
+        float | None,
+        Option(
+            metavar="S",
+            help="The share of the run for whole-word blanks. Default: 0.3 if the corpus is large.",
+        ),
+    ] = None,
 ) -> None:
     """Train a model to fill gaps, on your own text in any script."""
     from birnn.cli.progress import ConsoleReporter, resumable
@@ -44,5 +51,6 @@ def train(
             notation=notation,
             paragraphs=paragraphs,
             megabytes=megabytes,
+            word_share=word_share,
             reporter=ConsoleReporter(),
         )

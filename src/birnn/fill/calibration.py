@@ -11,7 +11,7 @@ from birnn.fill.ranking import Ranker
 from birnn.fill.sites import Kind
 
 # Where a fit starts, and what it is drawn back to when there is little held-out text.
-PRIOR = Mixture(
+_PRIOR = Mixture(
     weights={
         "counts_inside": 0.2,
         "counts_beyond": 0.2,
@@ -23,16 +23,31 @@ PRIOR = Mixture(
     },
     listed={"constant": 1.5, "entropy": -0.5, "left_out": -0.4, "lost": -1.0},
 )
+_WORD_PRIOR = Mixture(
+    weights={
+        "blend_inside": 0.1,
+        "blend_beyond": 0.15,
+        "head": 0.1,
+        "words_head": 0.45,
+        "words_inside": 0.3,
+        "words_beyond": 0.4,
+    },
+    listed={"constant": -0.5, "entropy": -0.6, "left_out": -1.1},
+)
 _PULL_ON_WEIGHTS = 20.0
 _PULL_ON_LISTED = 0.5
+
+
+def priors(word_network: bool) -> dict[Kind, Mixture]:
+    return dict.fromkeys(Kind, _PRIOR) | ({Kind.WORD: _WORD_PRIOR} if word_network else {})
 
 
 def calibrate(model: Model, lines: Sequence[str], gaps: int, seed: int) -> dict[Kind, Mixture]:
     """`gaps` is how many to cut of each kind."""
     ranker = Ranker(model)
     return {
-        kind: fit(*examine(ranker, cut_gaps(model.script, lines, kind, gaps, seed)))
-        for kind in Kind
+        kind: fit(*examine(ranker, cut_gaps(model.script, lines, kind, gaps, seed)), prior)
+        for kind, prior in priors(model.words is not None).items()
     }
 
 
@@ -47,13 +62,13 @@ def examine(ranker: Ranker, cuts: list[Cut]) -> tuple[list[Evidence], list[int |
     return evidence, places
 
 
-def fit(evidence: list[Evidence], places: list[int | None]) -> Mixture:
+def fit(evidence: list[Evidence], places: list[int | None], prior: Mixture) -> Mixture:
     answered = [(e.features, p) for e, p in zip(evidence, places, strict=True) if p is not None]
-    weights = _fit_choices(answered, vector(PRIOR.weights, FEATURES), _PULL_ON_WEIGHTS)
+    weights = _fit_choices(answered, vector(prior.weights, FEATURES), _PULL_ON_WEIGHTS)
     # Whether the answer is listed is a choice between two rows: the doubts, and zeros.
     doubts = [e.doubts(e.features @ weights) for e in evidence]
     outcomes = [(np.stack([d, 0 * d]), int(p is None)) for d, p in zip(doubts, places, strict=True)]
-    listed = _fit_choices(outcomes, vector(PRIOR.listed, DOUBTS), _PULL_ON_LISTED)
+    listed = _fit_choices(outcomes, vector(prior.listed, DOUBTS), _PULL_ON_LISTED)
     return Mixture(_named(FEATURES, weights), _named(DOUBTS, listed))
 
 

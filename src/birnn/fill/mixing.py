@@ -4,16 +4,20 @@ Listed readings share their probability by a weighted sum of log-probabilities. 
 model says how likely it is that the right reading is listed at all.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from birnn.fill.heads import Head
 from birnn.fill.proposals import Shortlist
 from birnn.fill.sites import Site
 
 # Each source is a sum over both directions, taken apart for the gap and for the text beyond it.
 SOURCES = ("counts", "network", "blend")
-FEATURES = (*(f"{s}_{part}" for s in SOURCES for part in ("inside", "beyond")), "head", "length")
+_SUMS = tuple(f"{source}_{part}" for source in SOURCES for part in ("inside", "beyond"))
+WORD_FEATURES = ("words_head", "words_inside", "words_beyond")  # from the word network
+FEATURES = (*_SUMS, "head", "length", *WORD_FEATURES)
 DOUBTS = ("constant", "entropy", "left_out", "lost")
 
 
@@ -25,19 +29,32 @@ class Evidence:
 
     @classmethod
     def of(
-        cls, site: Site, shortlist: Shortlist, counts: list[np.ndarray], network: list[np.ndarray]
+        cls,
+        site: Site,
+        shortlist: Shortlist,
+        counts: list[np.ndarray],
+        network: Sequence[np.ndarray],
+        head: Head | None,
+        words: np.ndarray | None,
     ) -> "Evidence":
-        """From each direction's log-probabilities, character by character."""
-        lengths = np.array([len(site.span(reading)) for reading in shortlist.readings])
-        features = np.zeros((len(lengths), len(FEATURES)))
+        """`counts` and `network` are each direction's log-probabilities, character by character."""
+        spans = list(map(site.span, shortlist.readings))
+        lengths = np.array(list(map(len, spans)))
+        sums = np.zeros((len(spans), len(SOURCES), 2))
         for by_counts, padded in zip(counts, network, strict=True):
             by_network = padded[:, : by_counts.shape[1]]
             blend = np.logaddexp(by_counts, by_network) - np.log(2)
             inside = np.arange(by_counts.shape[1]) < lengths[:, None]
             parts = np.stack([inside, ~inside]).astype(np.float64)
-            sums = np.einsum("src,prc->rsp", np.stack([by_counts, by_network, blend]), parts)
-            features[:, :-2] += sums.reshape(len(lengths), -1) / 2
-        features[:, -2], features[:, -1] = shortlist.head_log_probs, lengths
+            sums += np.einsum("src,prc->rsp", np.stack([by_counts, by_network, blend]), parts) / 2
+        features = np.column_stack(
+            [
+                sums.reshape(len(spans), -1),
+                head.log_probs(spans) if head else np.zeros(len(spans)),
+                lengths,
+                np.zeros((len(spans), len(WORD_FEATURES))) if words is None else words,
+            ]
+        )
         return cls(site, shortlist, features)
 
     def doubts(self, scores: np.ndarray) -> np.ndarray:

@@ -4,16 +4,16 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-import torch
-
 from birnn.fill.counts import Counts
 from birnn.fill.mixing import Mixture
 from birnn.fill.network import Network, Sizes
 from birnn.fill.script import Script
 from birnn.fill.sites import Kind
+from birnn.fill.words.network import WordNetwork, WordSizes
+from birnn.fill.words.scoring import Words
 from birnn.text import StrPath
-from birnn.training.folder import Arrays, ModelFolder, prefixed, section
-from birnn.training.weights import pack_weights, unpack_weights
+from birnn.training.folder import ModelFolder, prefixed, section
+from birnn.training.weights import build, pack_weights
 
 BUNDLED = Path(__file__).parent / "english"
 _KIND = "fill"
@@ -25,6 +25,7 @@ class Model:
     network: Network
     counts: Counts
     mixtures: dict[Kind, Mixture]
+    words: Words | None = None
     training: dict[str, Any] = field(default_factory=dict)  # a record for people; never read
     finished: bool = True
 
@@ -37,11 +38,17 @@ class Model:
             symbols = {len(script.alphabet), sizes.symbols, counts.trie.children[0]}
             if len(symbols) > 1 or len(script.words) != max(sizes.words - 1, 0):
                 raise ValueError("the alphabet or word list does not match the weights")
+            words = None
+            if entry := description.get("words"):
+                weights = section(arrays, "words")
+                word_network = build(WordNetwork, WordSizes(**entry["network"]), weights)
+                words = Words(script, entry["tokens"], word_network)
             return cls(
                 script,
-                build_network(sizes, section(arrays, "network")),
+                build(Network, sizes, section(arrays, "network")),
                 counts,
                 {kind: Mixture(**description["mixtures"][kind]) for kind in Kind},
+                words,
                 description["training"],
                 description["finished"],
             )
@@ -54,14 +61,10 @@ class Model:
             "script": asdict(self.script),
         }
         arrays = prefixed("network", pack_weights(self.network.state_dict()))
+        if words := self.words:
+            sizes = asdict(words.network.sizes)
+            description["words"] = {"network": sizes, "tokens": words.vocabulary.tokens}
+            arrays |= prefixed("words", pack_weights(words.network.state_dict()))
         folder.save(
             _KIND, description, arrays | prefixed("counts", self.counts.pack()), self.finished
         )
-
-
-def build_network(sizes: Sizes, packed_weights: Arrays) -> Network:
-    """Ready for inference, and made without touching the caller's random state."""
-    with torch.random.fork_rng(devices=[]):
-        network = Network(sizes)
-    network.load_state_dict(unpack_weights(packed_weights))
-    return network.eval().requires_grad_(False)

@@ -35,6 +35,11 @@ class Sizes:
     word_embedding: int
 
 
+def steady_dropout(states: Tensor, share: float) -> Tensor:
+    """Drops the same units at every step."""
+    return states * functional.dropout(torch.ones_like(states[:1]), share) if share else states
+
+
 class Direction(nn.Module):
     """An ordinary language model. The backward one is given its text reversed."""
 
@@ -52,10 +57,7 @@ class Direction(nn.Module):
         """The states after each of the (time, batch) symbols, and the last one."""
         inputs = self.embedding(symbols.clamp(max=self.embedding.num_embeddings - 1))
         states, last = self.rnn(inputs, state, lengths=lengths)
-        states = self.norm(states)
-        if self.training and self.dropout:  # the same units at every step
-            states = states * functional.dropout(torch.ones_like(states[:1]), self.dropout)
-        return states, last
+        return steady_dropout(self.norm(states), self.dropout * self.training), last
 
     def summary(self, last: State) -> Tensor:
         """What `forward` gave for the step that left this state."""

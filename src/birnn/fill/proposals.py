@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from birnn.fill.counts import Counts
+from birnn.fill.heads import Head
 from birnn.fill.script import APOSTROPHE, Script
 from birnn.fill.sites import REACH, Kind, Reading, Site, Slot, mirror
 from birnn.text.alphabet import RESERVED
@@ -26,8 +27,6 @@ EFFORT = {
     Kind.WORD: Effort(16, 48, 12),
     Kind.UNKNOWN: Effort(96, 0, 32),
 }
-_HEAD_SHARE = 0.6  # of the rough score, where a head applies
-_UNLISTED_WORD = -9.0  # a word's log-share of the class of all unlisted ones
 
 
 @dataclass
@@ -36,7 +35,6 @@ class Shortlist:
 
     readings: list[Reading]
     searched: int
-    head_log_probs: np.ndarray
     left_out: float  # the rough probability of the readings that were found but not listed
 
 
@@ -49,13 +47,13 @@ class Proposer:
         self._allowed = np.stack([permitted, permitted & letters])
 
     def shortlist(
-        self, site: Site, head: np.ndarray | None, wanted: int, offered: Sequence[Reading]
+        self, site: Site, head: Head | None, wanted: int, offered: Sequence[Reading]
     ) -> Shortlist:
-        """`head` is a two-sided head's log-probabilities; each gap should get `wanted` readings."""
+        """Each gap should get `wanted` readings."""
         effort = EFFORT[site.kind]
         found = self._search(site, max(effort.beam, wanted))
         if head is not None:
-            found += self._from_head(site, head, effort.from_head)
+            found += self._from_head(site, head, max(effort.from_head, wanted))
         pool = [reading for reading in dict.fromkeys(found) if self._fits(site, reading)]
         scores = self._rough_scores(site, pool, head) if pool else np.zeros(0)
         order = np.argsort(-scores, kind="stable")
@@ -64,7 +62,7 @@ class Proposer:
         left_out = weights[effort.shortlist :].sum() / max(weights.sum(), 1)
         searched = ranked[: effort.shortlist]
         readings = list(dict.fromkeys([*searched, *_varied(ranked, wanted), *offered]))
-        return Shortlist(readings, len(searched), self._head_scores(site, readings, head), left_out)
+        return Shortlist(readings, len(searched), left_out)
 
     def log_probs(self, site: Site, readings: Sequence[Reading]) -> list[np.ndarray]:
         """By the counts, in each direction: a row for each reading and the text beyond it."""
@@ -93,32 +91,16 @@ class Proposer:
             found += map(mirror, readings) if direction else readings
         return found
 
-    def _from_head(self, site: Site, head: np.ndarray, count: int) -> list[Reading]:
-        best = np.argpartition(-head, min(count, len(head) - 1))[:count].tolist()
-        if site.kind is Kind.WORD:
-            texts = [self.script.words[number - 1] for number in best if number]
-        else:
-            texts = [self.alphabet.symbols[number] for number in best]
-        longest = site.slots[0].longest
+    def _from_head(self, site: Site, head: Head, count: int) -> list[Reading]:
+        longest, texts = site.slots[0].longest, head.best(count)
         return [(text,) for text in texts if len(text) <= longest and self.banned.isdisjoint(text)]
 
-    def _head_scores(
-        self, site: Site, readings: list[Reading], head: np.ndarray | None
-    ) -> np.ndarray:
-        if head is None or not readings:
-            return np.zeros(len(readings))
-        if site.kind is Kind.WORD:
-            classes = np.array([self.script.word_classes.get(text, 0) for (text,) in readings])
-            return head[classes] + _UNLISTED_WORD * (classes == 0)
-        symbols = self.alphabet.encode([text for (text,) in readings])[:, 0]
-        return head[symbols.clip(max=len(head) - 1)]
-
-    def _rough_scores(self, site: Site, pool: list[Reading], head: np.ndarray | None) -> np.ndarray:
+    def _rough_scores(self, site: Site, pool: list[Reading], head: Head | None) -> np.ndarray:
         forward, backward = self.log_probs(site, pool)
         scores = (forward.sum(1) + backward.sum(1)) / 2
         if head is None:
             return scores
-        return (1 - _HEAD_SHARE) * scores + _HEAD_SHARE * self._head_scores(site, pool, head)
+        return (1 - head.trust) * scores + head.trust * head.log_probs([text for (text,) in pool])
 
     @staticmethod
     def _fits(site: Site, reading: Reading) -> bool:

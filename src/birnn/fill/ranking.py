@@ -1,6 +1,7 @@
-"""The search: shortlist each site's readings cheaply, then have the network score them."""
+"""The search: shortlist each site's readings cheaply, then have the networks score them."""
 
 from collections.abc import Iterator, Sequence
+from itertools import repeat
 
 import torch
 
@@ -8,7 +9,8 @@ from birnn.fill.mixing import Evidence
 from birnn.fill.model import Model
 from birnn.fill.proposals import Proposer
 from birnn.fill.scoring import NetworkScorer
-from birnn.fill.sites import Reading, Site
+from birnn.fill.sites import Kind, Reading, Site
+from birnn.fill.words.scoring import WordScorer
 
 _SITES_A_BATCH = 128
 
@@ -31,25 +33,34 @@ class Ranker:
     def _batch(
         self, sites: Sequence[Site], wanted: int, offered: Sequence[Sequence[Reading]]
     ) -> list[Evidence | None]:
-        scorer = NetworkScorer(self.model.network, self.model.script.alphabet, sites)
-        lists = [
-            self.proposer.shortlist(site, head, wanted, extra)
-            for site, head, extra in zip(sites, scorer.heads(), offered, strict=True)
-        ]
+        model, proposer = self.model, self.proposer
+        scorer = NetworkScorer(model.network, model.script, sites)
+        heads = scorer.heads()
+        blanks = [number for number, site in enumerate(sites) if site.kind is Kind.WORD]
+        guides, word_scorer = dict(enumerate(heads)), None
+        if blanks and model.words:
+            word_scorer = WordScorer(model.words, [sites[number] for number in blanks])
+            guides |= zip(blanks, word_scorer.blanks, strict=True)
+        lists = list(map(proposer.shortlist, sites, guides.values(), repeat(wanted), offered))
         spans = [list(map(site.span, s.readings)) for site, s in zip(sites, lists, strict=True)]
-        by_network = [
+        forward, backward = (
             scorer.log_probs(
-                direction,
-                [
-                    site.continuations(texts, direction)
-                    for site, texts in zip(sites, spans, strict=True)
-                ],
+                direction, list(map(Site.continuations, sites, spans, repeat(direction)))
             )
             for direction in (0, 1)
-        ]
+        )
+        by_words = word_scorer.features([spans[number] for number in blanks]) if word_scorer else []
+        words = dict(zip(blanks, by_words, strict=False))
         return [
-            Evidence.of(site, shortlist, self.proposer.log_probs(site, shortlist.readings), network)
+            Evidence.of(
+                site,
+                shortlist,
+                proposer.log_probs(site, shortlist.readings),
+                (forward[number], backward[number]),
+                heads[number],
+                words.get(number),
+            )
             if shortlist.readings
             else None
-            for site, shortlist, *network in zip(sites, lists, *by_network, strict=True)
+            for number, (site, shortlist) in enumerate(zip(sites, lists, strict=True))
         ]

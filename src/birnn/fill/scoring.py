@@ -5,9 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
+from birnn.fill.heads import Head, LetterGuess, WordGuess
 from birnn.fill.network import Direction, Network
+from birnn.fill.script import Script
 from birnn.fill.sites import Kind, Site
-from birnn.text.alphabet import PAD, Alphabet
+from birnn.text.alphabet import PAD
 
 _CELLS_A_CALL = 1 << 21  # positions times the widest layer; it bounds memory
 
@@ -15,22 +17,26 @@ _CELLS_A_CALL = 1 << 21  # positions times the widest layer; it bounds memory
 class NetworkScorer:
     """Reads each site's context once, from both sides, and scores readings from those states."""
 
-    def __init__(self, network: Network, alphabet: Alphabet, sites: Sequence[Site]) -> None:
-        self.network, self.alphabet, self.sites = network, alphabet, sites
+    def __init__(self, network: Network, script: Script, sites: Sequence[Site]) -> None:
+        self.network, self.script, self.sites = network, script, sites
         self.states = []
         for direction, model in enumerate(network.directions):
             symbols, lengths = self._batch([site.sides[direction].before for site in sites])
             self.states.append(model(symbols, None, lengths)[1])
 
-    def heads(self) -> list[np.ndarray | None]:
-        """For each site, the log-probabilities of the two-sided head that covers it, if any."""
-        both = torch.cat(list(map(Direction.summary, self.network.directions, self.states)), -1)
-        found: dict[int, np.ndarray] = {}
-        heads = {Kind.LETTER: self.network.letter_head, Kind.WORD: self.network.word_head}
-        for kind, head in heads.items():
+    def heads(self) -> list[Head | None]:
+        """For each site, the two-sided head that covers it, if any."""
+        network = self.network
+        both = torch.cat(list(map(Direction.summary, network.directions, self.states)), -1)
+        found: dict[int, Head] = {}
+        for kind, head, guess in (
+            (Kind.LETTER, network.letter_head, LetterGuess),
+            (Kind.WORD, network.word_head, WordGuess),
+        ):
             covered = [number for number, site in enumerate(self.sites) if site.kind is kind]
             if covered and head is not None:
-                found |= zip(covered, head(both[covered]).log_softmax(-1).numpy(), strict=True)
+                rows = head(both[covered]).log_softmax(-1).numpy()
+                found |= zip(covered, (guess(self.script, row) for row in rows), strict=True)
         return [found.get(number) for number in range(len(self.sites))]
 
     def log_probs(self, direction: int, texts: Sequence[list[str]]) -> list[np.ndarray]:
@@ -57,5 +63,5 @@ class NetworkScorer:
         return (log_probs * (symbols != PAD)).T.numpy()
 
     def _batch(self, texts: list[str]) -> tuple[torch.Tensor, torch.Tensor]:
-        symbols = torch.from_numpy(self.alphabet.encode(texts).T.copy())
+        symbols = torch.from_numpy(self.script.alphabet.encode(texts).T.copy())
         return symbols, torch.tensor([len(text) for text in texts])

@@ -70,11 +70,16 @@ class Script:
         return {word: number for number, word in enumerate(self.words, 1)}
 
     @cached_property
+    def word(self) -> str:
+        """A regular expression for letters, and any apostrophes between them."""
+        letter = re.escape(self.alphabet.letters or LOST)
+        return f"[{letter}]++(?:{APOSTROPHE}[{letter}]++)*+"
+
+    @cached_property
     def word_pattern(self) -> re.Pattern[str]:
         """A whole word, with known text on both sides of it."""
         letter = re.escape(self.alphabet.letters or LOST)
-        word = f"[{letter}]++(?:{APOSTROPHE}[{letter}]++)*+"
-        return re.compile(f"(?<=[^{letter}{LOST}]){word}(?=[^{LOST}])")
+        return re.compile(f"(?<=[^{letter}{LOST}]){self.word}(?=[^{LOST}])")
 
     def adapt(self, text: str) -> str:
         """Folded text in the forms that the corpus uses."""

@@ -3,13 +3,17 @@
 import math
 from collections import Counter
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
 
+from birnn.errors import InputError
 from birnn.fill.corpus import Corpus
 from birnn.fill.network import Network, Sizes
 from birnn.fill.script import Script
+from birnn.fill.words.network import WordSizes
+from birnn.fill.words.sizing import WordPlan, plan_words
 from birnn.text.alphabet import RESERVED
 from birnn.training.loop import Rates
 from birnn.training.schedule import Budget
@@ -27,6 +31,9 @@ _MAX_EPOCHS = 16
 _FEWEST_STEPS = 100
 _ROWS_FOR_STEPS = 32
 _TIMES_SEEN = 3  # before a character or word gets a class of its own
+_WORD_SHARE = 0.3  # of the time, for the word network
+_WORDS_PAY_FROM = 2_000_000  # characters
+_MOST_DISK_FOR_WORDS = 0.75
 
 
 @dataclass(frozen=True)
@@ -40,12 +47,36 @@ class Plan:
     rates: Rates
     counts_bytes: int
     max_steps: int  # by which a small corpus has nothing left to teach
+    word_network: WordPlan | None
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> "Plan":
+        def typed(plan: dict[str, Any], sizes: type) -> dict[str, Any]:
+            return plan | {"sizes": sizes(**plan["sizes"]), "rates": Rates(**plan["rates"])}
+
+        if words := fields["word_network"]:
+            fields = fields | {"word_network": WordPlan(**typed(words, WordSizes))}
+        return cls(**typed(fields, Sizes))
 
 
 def plan(
-    corpus: Corpus, script: Script, sample: str, budget: Budget, flops: float, megabytes: float
+    corpus: Corpus,
+    script: Script,
+    sample: str,
+    budget: Budget,
+    flops: float,
+    megabytes: float,
+    word_share: float | None,
 ) -> Plan:
-    length, disk = len(corpus.training), megabytes * 1e6
+    length, disk, word_plan = len(corpus.training), megabytes * 1e6, None
+    if word_share is None:
+        word_share = _WORD_SHARE * (script.spaced and length >= _WORDS_PAY_FROM)
+    if word_share:
+        if not script.spaced:
+            raise InputError("--word-share needs a corpus with spaces between its words")
+        room = disk * min(word_share, _MOST_DISK_FOR_WORDS)
+        word_plan = plan_words(corpus, script, word_share, budget.part(word_share), flops, room)
+        budget, disk = budget.part(1 - word_share), disk - room
     if budget.steps:
         read = budget.steps * _ROWS_FOR_STEPS * WINDOW
         parameters = read / _CHARACTERS_A_PARAMETER
@@ -68,6 +99,7 @@ def plan(
         rates=_rates(max(read // (rows * WINDOW), _FEWEST_STEPS), rows, epochs),
         counts_bytes=int(disk) - _bytes(sizes, words),
         max_steps=max(_FEWEST_STEPS, _MAX_EPOCHS * length // (rows * WINDOW)),
+        word_network=word_plan,
     )
 
 

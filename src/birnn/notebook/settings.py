@@ -7,6 +7,7 @@ import torch
 
 from birnn.errors import InputError
 from birnn.layers import GRU, LSTM, RNN
+from birnn.training.machines import usable_device
 
 TRAIN_CHARACTERS = 10_000
 BATCH_SIZE = 32
@@ -42,10 +43,7 @@ class Settings:
         for name, (low, high) in _RANGES.items():
             if not low <= (value := getattr(self, name)) <= high:
                 raise InputError(f"{name} must be from {low} to {high:,}, not {value}")
-        try:
-            torch.zeros(1, device=self.device).item()
-        except Exception as error:  # each backend has its own kind
-            raise InputError(f"device {self.device!r} is not available; try 'cpu'") from error
+        usable_device(self.device)
 
     def reports_after(self, epoch: int) -> bool:
         """Every 200 epochs as in the notebook, five times in a shorter run, and at the end."""

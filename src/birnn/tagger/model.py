@@ -10,7 +10,7 @@ from birnn.tagger.network import Network, Sizes
 from birnn.tagger.vocabulary import Vocabulary
 from birnn.text.files import StrPath
 from birnn.training.folder import ModelFolder
-from birnn.training.weights import pack_weights, unpack_weights
+from birnn.training.weights import build, pack_weights
 
 _KIND = "tagger"
 
@@ -50,10 +50,7 @@ class Model:
             listed = len(vocabulary.symbols), len(vocabulary.features), len(labels)
             if listed != (sizes.symbols, sizes.features, sizes.labels):
                 raise ValueError("the vocabulary or the labels do not match the weights")
-            with torch.random.fork_rng(devices=[]):
-                network = Network(sizes)
-            network.load_state_dict(unpack_weights(arrays))
-            network.eval().requires_grad_(False)
+            network = build(Network, sizes, arrays)
             origin, training = Origin(**description["origin"]), description["training"]
             return cls(vocabulary, labels, origin, network, training, description["finished"])
 

@@ -22,9 +22,10 @@ from birnn.text.files import StrPath
 from birnn.training import machines
 from birnn.training.checkpoint import Checkpoint
 from birnn.training.folder import ModelFolder, section
-from birnn.training.loop import Rates, Trainer, Weights, check_seed
+from birnn.training.loop import Rates, Trainer, Weights
 from birnn.training.progress import Reporter
 from birnn.training.schedule import Budget
+from birnn.training.start import start_run
 
 _RATES = Rates(recurrent=0.02, other=0.01, weight_decay=0.05)
 _EPOCHS, _FEWEST_STEPS = 40, 300
@@ -52,11 +53,9 @@ def train(
     """
     started = time.monotonic()
     budget = Budget.of(minutes, steps)
-    check_seed(seed)
     folder = ModelFolder(output)
-    with machines.join(device) as machine, torch.random.fork_rng(devices=[]):
-        reporter = reporter if reporter and machine.leads else Reporter()
-        machine.ask_leader(lambda: folder.check_writable(resume=resume, overwrite=overwrite))
+    run = start_run(folder, reporter, device=device, seed=seed, resume=resume, overwrite=overwrite)
+    with run as (machine, reporter):
         corpus = Corpus.read(path, dev, column)
         _describe(corpus, reporter)
         checkpoint = Checkpoint(fingerprint := corpus.fingerprint(), {"seed": seed})

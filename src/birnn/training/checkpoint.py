@@ -10,7 +10,7 @@ from safetensors import safe_open
 
 from birnn.errors import InputError
 from birnn.training.folder import ModelFolder
-from birnn.training.schedule import Evaluation, Schedule
+from birnn.training.schedule import Schedule
 
 
 @dataclass
@@ -28,9 +28,7 @@ class Checkpoint:
     def load(cls, folder: ModelFolder) -> "Checkpoint":
         with folder.reporting_damage(), safe_open(folder.checkpoint, "pt") as file:
             fingerprint, settings, fields = json.loads(file.metadata()["state"])
-            schedule = Schedule(**fields)
-            schedule.history = [Evaluation(*evaluation) for evaluation in schedule.history]
-            names = file.keys()
+            schedule, names = Schedule.from_json(fields), file.keys()
             return cls(fingerprint, settings, schedule, {n: file.get_tensor(n) for n in names})
 
     def check_data(self, fingerprint: str) -> None:

@@ -15,7 +15,7 @@ from safetensors import SafetensorError
 from birnn.errors import InputError
 from birnn.text.files import StrPath, replacing
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 DESCRIPTION = "model.json"
 CHECKPOINT = "checkpoint.safetensors"
 PLOT = "loss.png"

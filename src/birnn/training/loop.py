@@ -9,7 +9,6 @@ import numpy as np
 import torch
 from torch import nn
 
-from birnn.errors import InputError
 from birnn.training.checkpoint import Checkpoint
 from birnn.training.folder import ModelFolder, prefixed, section
 from birnn.training.interrupts import deferred_interrupt
@@ -20,11 +19,6 @@ from birnn.training.schedule import Budget, Schedule
 Weights = dict[str, torch.Tensor]
 
 SECONDS_BETWEEN_CHECKPOINTS = 30.0
-
-
-def check_seed(seed: int) -> None:
-    if not 0 <= seed < 2**63:
-        raise InputError(f"--seed must be 0 to 2^63 - 1, not {seed}")
 
 
 class Task(Protocol):
@@ -46,6 +40,7 @@ class Rates:
     recurrent: float = 0.012  # Muon, on the matrices of recurrent and inner linear layers
     other: float = 0.006  # AdamW
     weight_decay: float = 0.05
+    coarse: bool = False  # Muon in bfloat16, where native: for batches so small that its cost shows
 
 
 class Trainer:
@@ -61,9 +56,9 @@ class Trainer:
     ) -> None:
         self.task, self.checkpoint, self.folder, self.machine = task, checkpoint, folder, machine
         self.module = task.module.to(machine.device)
-        self.optimizers = _optimizers(self.module, rates)
+        self.optimizers = _optimizers(self.module, rates, machine)
         self.best: Weights = {}
-        if checkpoint.tensors:
+        if checkpoint.schedule.step:
             with folder.reporting_damage():
                 self._restore(checkpoint.tensors)
 
@@ -125,7 +120,7 @@ class Trainer:
         for number, optimizer in enumerate(self.optimizers):
             for parameter, state in optimizer.state_dict()["state"].items():
                 tensors |= prefixed(f"optimizer{number}.{parameter}", _copied(state))
-        self.checkpoint.tensors = tensors
+        self.checkpoint.tensors |= tensors
         self.checkpoint.save(self.folder)
         if not self.folder.holds_finished_model():
             self.task.publish(self.best or current)
@@ -141,13 +136,13 @@ class Trainer:
             optimizer.load_state_dict(saved)
 
 
-def _optimizers(module: nn.Module, rates: Rates) -> list[torch.optim.Optimizer]:
+def _optimizers(module: nn.Module, rates: Rates, machine: Machine) -> list[torch.optim.Optimizer]:
     inner = [layer for layer in module.modules() if isinstance(layer, nn.RNNBase | InnerLinear)]
     matrices = [p for layer in inner for p in layer.parameters() if p.ndim == 2]
     taken = set(map(id, matrices))
     others = [p for p in module.parameters() if id(p) not in taken]
     return [
-        Muon(matrices, rates.recurrent, rates.weight_decay),
+        Muon(matrices, rates.recurrent, rates.weight_decay, bf16=rates.coarse and machine.bf16),
         torch.optim.AdamW(
             others, rates.other, (0.9, 0.98), weight_decay=rates.weight_decay, fused=True
         ),

@@ -81,12 +81,12 @@ class Machine:
 @contextmanager
 def join(device: str | None) -> Iterator[Machine]:
     """This process's place in the run. The default device is a CUDA GPU, if there is one."""
-    chosen = _usable(device or ("cuda" if torch.cuda.is_available() else "cpu"))
+    chosen = usable_device(device or ("cuda" if torch.cuda.is_available() else "cpu"))
     if int(os.environ.get("WORLD_SIZE", "1")) == 1:
         yield Machine(chosen)
         return
     if chosen.type == "cuda":
-        chosen = _usable(f"cuda:{os.environ.get('LOCAL_RANK', '0')}")
+        chosen = usable_device(f"cuda:{os.environ.get('LOCAL_RANK', '0')}")
         torch.cuda.set_device(chosen)
     distributed.init_process_group("nccl" if chosen.type == "cuda" else "gloo")
     try:
@@ -97,7 +97,7 @@ def join(device: str | None) -> Iterator[Machine]:
         distributed.destroy_process_group()
 
 
-def _usable(name: str) -> torch.device:
+def usable_device(name: str) -> torch.device:
     try:
         torch.ones(1, device=name).item()
     except (RuntimeError, AssertionError, ImportError):

@@ -17,8 +17,11 @@ class InnerLinear(torch.nn.Linear):
 
 
 class Muon(torch.optim.Optimizer):
-    def __init__(self, matrices: Iterable[torch.Tensor], lr: float, weight_decay: float) -> None:
+    def __init__(
+        self, matrices: Iterable[torch.Tensor], lr: float, weight_decay: float, *, bf16: bool
+    ) -> None:
         super().__init__(matrices, {"lr": lr, "weight_decay": weight_decay, "momentum": 0.95})
+        self.dtype = torch.bfloat16 if bf16 else torch.float32
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
@@ -30,14 +33,15 @@ class Muon(torch.optim.Optimizer):
                 if not state:
                     state["momentum"] = torch.zeros_like(matrix)
                 state["momentum"].lerp_(matrix.grad, 1 - group["momentum"])
-                update = orthogonalize(matrix.grad.lerp(state["momentum"], group["momentum"]))
+                ahead = matrix.grad.lerp(state["momentum"], group["momentum"])
+                update = orthogonalize(ahead.to(self.dtype))
                 tallness = max(1, matrix.shape[0] / matrix.shape[1])
                 matrix.mul_(1 - group["lr"] * group["weight_decay"])
                 matrix.add_(update, alpha=-group["lr"] * tallness**0.5)
 
 
 def orthogonalize(matrix: torch.Tensor) -> torch.Tensor:
-    """Newton-Schulz steps, taken on the small Gram matrix so that the tall one is read twice."""
+    """Newton-Schulz steps, taken on the small Gram matrix so that the tall one is seldom read."""
     if matrix.shape[0] < matrix.shape[1]:
         return orthogonalize(matrix.T).T
     matrix = matrix / matrix.norm().clamp(min=1e-12)
@@ -45,13 +49,20 @@ def orthogonalize(matrix: torch.Tensor) -> torch.Tensor:
     # The Gram matrix's norm bounds the largest singular value more tightly, which saves a step.
     bound = gram.norm().clamp(min=1e-12)
     gram /= bound
-    factor = _polynomial(gram)
-    product = factor / bound.sqrt()
-    for _ in range(_ITERATIONS - 1):
+    if matrix.dtype is torch.float32:
+        return matrix @ (_steps(gram, _ITERATIONS) / bound.sqrt())
+    # Rounding errors grow twelvefold with each step, so bfloat16 starts afresh halfway.
+    matrix = matrix @ (_steps(gram, _ITERATIONS // 2) / bound.sqrt())
+    return matrix @ _steps(matrix.T @ matrix, _ITERATIONS // 2)
+
+
+def _steps(gram: torch.Tensor, count: int) -> torch.Tensor:
+    product = factor = _polynomial(gram)
+    for _ in range(count - 1):
         gram = factor @ gram @ factor
         factor = _polynomial(gram)
         product = product @ factor
-    return matrix @ product
+    return product
 
 
 def _polynomial(gram: torch.Tensor) -> torch.Tensor:

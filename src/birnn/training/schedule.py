@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from birnn.errors import InputError
 
@@ -33,6 +33,10 @@ class Budget(NamedTuple):
             raise InputError(f"--minutes must be above zero, not {minutes}")
         return cls(60 * minutes, None)
 
+    def part(self, share: float) -> "Budget":
+        steps = self.steps and max(1, round(share * self.steps))
+        return Budget(self.seconds and share * self.seconds, steps)
+
 
 class Evaluation(NamedTuple):
     step: int
@@ -51,6 +55,12 @@ class Schedule:
     next_evaluation: float = 1 / _EVALUATIONS
     cool_down: tuple[int, int] | None = None  # its first and last step
     history: list[Evaluation] = field(default_factory=list)
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> "Schedule":
+        schedule = cls(**fields)
+        schedule.history = [Evaluation(*evaluation) for evaluation in schedule.history]
+        return schedule
 
     @property
     def best(self) -> Evaluation | None:

@@ -1,9 +1,15 @@
 """A module's weights as arrays for a model folder, at a byte each."""
 
+from collections.abc import Callable
+from typing import TypeVar
+
 import numpy as np
 import torch
 
 from birnn.training.folder import Arrays
+
+Sizes = TypeVar("Sizes")
+Module = TypeVar("Module", bound=torch.nn.Module)
 
 _SCALE = ":scale"
 
@@ -27,3 +33,11 @@ def unpack_weights(arrays: Arrays) -> dict[str, torch.Tensor]:
         for name, array in arrays.items()
         if not name.endswith(_SCALE)
     }
+
+
+def build(kind: Callable[[Sizes], Module], sizes: Sizes, packed_weights: Arrays) -> Module:
+    """Ready for inference, and made without touching the caller's random state."""
+    with torch.random.fork_rng(devices=[]):
+        module = kind(sizes)
+    module.load_state_dict(unpack_weights(packed_weights))
+    return module.eval().requires_grad_(False)

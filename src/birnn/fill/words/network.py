@@ -1,0 +1,88 @@
+"""Two directions that meet only in a head, as in the character network, but over tokens."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from birnn.fill.network import State, steady_dropout
+from birnn.layers import LSTM
+from birnn.training.muon import InnerLinear
+
+FORWARD, BACKWARD, BOTH = range(3)  # the three predictions of a token
+_BLOCKS = 3
+
+
+@dataclass(frozen=True)
+class WordSizes:
+    tokens: int
+    embedding: int
+    hidden: int
+
+
+class Tower(nn.Module):
+    """One direction. The backward one is given its text reversed."""
+
+    def __init__(self, sizes: WordSizes) -> None:
+        super().__init__()
+        self.rnn = LSTM(sizes.embedding, sizes.hidden)
+        self.norm = nn.LayerNorm(sizes.hidden)
+        self.guess = InnerLinear(sizes.hidden, sizes.embedding)
+
+    def forward(
+        self, inputs: Tensor, state: State | None = None, lengths: Tensor | None = None
+    ) -> tuple[Tensor, State]:
+        states, last = self.rnn(inputs, state, lengths=lengths)
+        return self.norm(states), last
+
+
+class Block(nn.Module):
+    """A gated residual layer. Its products let what one side expects depend on the other."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.gates, self.output = InnerLinear(width, 2 * width), InnerLinear(width, width)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        gate, value = self.gates(normalized(inputs)).chunk(2, -1)
+        return inputs + self.output(functional.silu(gate) * value)
+
+
+class WordNetwork(nn.Module):
+    """Each prediction is a vector, which scores a token by its product with the token's own."""
+
+    def __init__(self, sizes: WordSizes) -> None:
+        super().__init__()
+        self.sizes = sizes
+        self.vectors = nn.Parameter(torch.zeros(sizes.tokens, sizes.embedding))
+        self.biases = nn.Parameter(torch.zeros(sizes.tokens, 3))  # a column for each prediction
+        self.forward_tower, self.backward_tower = Tower(sizes), Tower(sizes)
+        self.meeting = nn.Sequential(
+            InnerLinear(2 * sizes.hidden, sizes.hidden),
+            *(Block(sizes.hidden) for _ in range(_BLOCKS)),
+            nn.LayerNorm(sizes.hidden, elementwise_affine=False),
+            InnerLinear(sizes.hidden, sizes.embedding),
+        )
+
+    @property
+    def towers(self) -> tuple[Tower, Tower]:
+        return self.forward_tower, self.backward_tower
+
+    def between(self, before: Tensor, after: Tensor) -> Tensor:
+        return self.meeting(torch.cat([before, after], -1))
+
+    def forward(self, vectors: Tensor, dropout: float = 0.0) -> tuple[Tensor, Tensor, Tensor]:
+        """The three predictions of all but the first and last of the (time, batch) tokens."""
+        inputs = steady_dropout(normalized(vectors), dropout)
+        before = steady_dropout(self.forward_tower(inputs[:-2])[0], dropout)
+        after = steady_dropout(self.backward_tower(inputs[2:].flip(0))[0], dropout).flip(0)
+        return self.guesses(before, after)
+
+    def guesses(self, before: Tensor, after: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        both = self.between(before, after)
+        return self.forward_tower.guess(before), self.backward_tower.guess(after), both
+
+
+def normalized(vectors: Tensor) -> Tensor:
+    return functional.layer_norm(vectors, vectors.shape[-1:])

@@ -1,0 +1,178 @@
+"""The word network: its tokens, its training and its scores."""
+
+import errno
+import os
+
+import numpy as np
+import pytest
+import torch
+
+from birnn import Filler, InputError
+from birnn.fill import train
+from birnn.fill.batches import Windows, token_batch
+from birnn.fill.passage import Passage
+from birnn.fill.script import Script
+from birnn.fill.sites import Slot
+from birnn.fill.words.network import BOTH, WordNetwork, WordSizes, normalized
+from birnn.fill.words.objective import Objective
+from birnn.fill.words.scoring import REACH, Words, WordScorer
+from birnn.fill.words.vocabulary import Vocabulary
+from birnn.text.alphabet import Alphabet
+from birnn.training.checkpoint import Checkpoint
+from birnn.training.folder import ModelFolder
+
+LINE = "\nHe said, \"The cat's 12 owls hooted at l'owl.\"\n"
+SCRIPT = Script.of(Alphabet("".join(sorted(set(LINE) - {"\n"}))), LINE)
+STAGES = {"steps": 12, "word_share": 0.5}
+
+
+@pytest.fixture(scope="module")
+def word_filler(corpus, tmp_path_factory):
+    return train(corpus, tmp_path_factory.mktemp("words"), steps=100, word_share=0.9)
+
+
+def random_words(tokens):
+    torch.manual_seed(0)
+    network = WordNetwork(WordSizes(len(tokens), 8, 16)).requires_grad_(False)
+    network.vectors.normal_()
+    network.biases.normal_()
+    return Words(SCRIPT, tokens, network)
+
+
+def site(before, after):
+    return Passage(SCRIPT, [before, after], [Slot(1, 20, word=True)]).site(range(1))
+
+
+def test_tokens_keep_apostrophes_and_tell_the_two_quotes_apart():
+    assert "|".join(Vocabulary(SCRIPT, []).pattern.findall(LINE)) == (
+        "\n|He|said|,| \"|The|cat's|12|owls|hooted|at|l'owl|.|\"|\n"
+    )
+
+
+def test_a_word_met_all_over_outranks_a_name_and_the_rest_have_shapes():
+    pieces = ["owl cat " * 3] * 8 + ["Hata " * 50 + "hated dated"]
+    assert Vocabulary.of(SCRIPT, pieces, size=3).tokens == ["\ufffd", "owl", "cat"]
+    roomy = Vocabulary.of(SCRIPT, pieces, size=1000)
+    assert [roomy.tokens[n] for n in roomy.ids("Hata heated 7")] == ["Hata", "\ufffded", "\ufffd"]
+
+
+def test_a_batch_holds_whole_tokens_in_their_order():
+    vocabulary = Vocabulary.of(SCRIPT, [LINE * 3], size=100)
+    windows = Windows(SCRIPT.alphabet.ids(LINE * 20), SCRIPT, rows=8, window=20, seed=0)
+    text = bytes(vocabulary.ids(LINE * 2))
+    for column in token_batch(windows, windows.starts(0), vocabulary, 6).T.tolist():
+        assert bytes(column) in text
+
+
+def test_no_prediction_sees_its_own_token():
+    network, vectors = random_words(list("abc")).network, torch.randn(8, 1, 8)
+    changed = vectors.clone()
+    changed[4] = torch.randn(8)
+    left, right, both = (
+        (first != second).flatten(1).any(1).tolist()
+        for first, second in zip(network(vectors), network(changed), strict=True)
+    )
+    assert left == [position > 4 for position in range(1, 7)]
+    assert right == [position < 4 for position in range(1, 7)]
+    assert both == [position != 4 for position in range(1, 7)]
+
+
+def test_the_sampled_loss_and_the_saved_weights_match_the_exact_loss():
+    torch.manual_seed(0)
+    vocabulary = Vocabulary(SCRIPT, [f"w{number}" for number in range(5000)])
+    objective = Objective(WordSizes(5000, 8, 16), vocabulary, dropout=0).requires_grad_(False)
+    objective.shared.normal_(std=0.5)
+    tokens = torch.randint(5000, (10, 8))
+    network = WordNetwork(objective.network.sizes).requires_grad_(False)
+    network.load_state_dict(objective.finished(objective.state_dict()))
+    scores = network(network.vectors[tokens])[BOTH] @ network.vectors.T + network.biases[:, BOTH]
+    exact = -scores.log_softmax(-1).gather(-1, tokens[1:-1, :, None]).mean().item() / np.log(2)
+    assert objective.eval()(tokens).item() == pytest.approx(exact, abs=1e-4)
+    sampled = np.mean([objective.train()(tokens).item() for _ in range(10)])
+    assert sampled == pytest.approx(exact, abs=0.05)
+
+
+def test_scores_agree_with_reading_each_line_afresh():
+    words = random_words(Vocabulary.of(SCRIPT, [LINE * 3], size=100).tokens)
+    network, ids = words.network, words.vocabulary.ids
+    blanks = [site("He said, ", ' at The owls, said He."'), site("", "'s owls.\"")]
+    readings = [["owls", "He said", "at"], ["cat"]]
+    found = WordScorer(words, blanks).features(readings)
+    for blank, texts, rows in zip(blanks, readings, found, strict=True):
+        for text, (head, inside, beyond) in zip(texts, rows, strict=True):
+            line = torch.tensor(ids(blank.before + text + blank.after))
+            inputs = normalized(network.vectors[line])[:, None]
+            # Rolled, each state stands at the token that it predicts.
+            before = network.forward_tower(inputs)[0].roll(1, 0)
+            after = network.backward_tower(inputs.flip(0))[0].roll(1, 0).flip(0)
+            guesses = torch.cat(network.guesses(before, after), 1)
+            scores = guesses @ network.vectors.T + network.biases.T
+            forward, backward, both = scores.log_softmax(-1)[range(len(line)), :, line].T.numpy()
+            start = len(ids(blank.before))
+            stop = start + len(text.split())
+            assert inside == pytest.approx((forward + backward)[start:stop].sum() / 2, abs=1e-4)
+            further = forward[stop : stop + REACH].sum() + backward[:start][-REACH:].sum()
+            assert beyond == pytest.approx(further / 2, abs=1e-4)
+            assert " " in text or head == pytest.approx(both[start], abs=1e-4)
+
+
+def test_a_blank_beside_an_apostrophe_is_part_of_a_token():
+    words = random_words(Vocabulary.of(SCRIPT, [LINE * 3], size=100).tokens)
+    sites = [site("The ", "'s owls"), site("at l'", "."), site("said '", "' at")]
+    owner, elided, quoted = WordScorer(words, sites).blanks
+    assert (owner.best(5), elided.best(5)) == (["cat"], ["owl"])
+    assert {"cat's", "owls", "He"} < set(quoted.best(50))
+    assert "," not in quoted.best(50)
+
+
+def test_the_word_network_learns_from_both_sides(word_filler):
+    blanks = [("The ", " barks by the mill."), ("The owl ", " near the wood.")]
+    script = word_filler.model.script
+    sites = [Passage(script, [*ends], [Slot(1, 20, word=True)]).site(range(1)) for ends in blanks]
+    found = WordScorer(word_filler.model.words, sites).blanks
+    assert [blank.best(1) for blank in found] == [["dog"], ["hoots"]]
+    filled = word_filler.fill("The ____ howls by the old ____ at da#n.", gap_char="#").filled
+    assert filled == "The wolf howls by the old barn at dawn."
+
+
+def test_own_readings_are_ranked_though_unlisted_or_several_words(word_filler):
+    readings = ["hat", "old barn", "mill", "."]
+    [gap] = word_filler.fill("The cat purrs by the ____ at noon.", candidates=readings).gaps
+    assert gap.candidates[0].text == "mill"
+    assert sorted(candidate.text for candidate in gap.candidates) == sorted(readings)
+    assert 0 < sum(candidate.score for candidate in gap.candidates) <= 1
+
+
+def test_a_run_resumes_in_its_second_stage(corpus, tmp_path, monkeypatch):
+    train(corpus, tmp_path / "whole", **STAGES)
+    saves = iter(range(3 * 9))
+
+    def fsync(_):
+        if next(saves, None) is None:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    with monkeypatch.context() as patch:
+        patch.setattr("birnn.training.loop.SECONDS_BETWEEN_CHECKPOINTS", 0)
+        patch.setattr(os, "fsync", fsync)
+        with pytest.raises(OSError, match="No space"):
+            train(corpus, tmp_path / "parts", **STAGES)
+    assert Checkpoint.load(ModelFolder(tmp_path / "parts")).schedule.step == 2
+    assert Filler.from_pretrained(tmp_path / "parts").model.words is not None
+    train(corpus, tmp_path / "parts", resume=True)
+    whole, parts = ((tmp_path / name / "model.json").read_bytes() for name in ("whole", "parts"))
+    assert whole == parts
+
+
+def test_a_large_spaced_corpus_gets_a_word_network_within_its_size(sentences, tmp_path):
+    (tmp_path / "corpus.txt").write_text("\n".join(sentences * 100), "utf-8")
+    filler = train(tmp_path / "corpus.txt", tmp_path / "model", steps=3, megabytes=1)
+    assert filler.model.words is not None
+    assert sum(file.stat().st_size for file in (tmp_path / "model").iterdir()) <= 10**6
+
+
+@pytest.mark.parametrize(("share", "cause"), [(1, "0 to 0.95"), (-1, "0 to"), (0.5, "spaces")])
+def test_a_share_that_cannot_be_given_is_refused(sentences, tmp_path, share, cause):
+    (tmp_path / "corpus.txt").write_text("\n".join(sentences).replace(" ", ""), "utf-8")
+    with pytest.raises(InputError, match=cause):
+        train(tmp_path / "corpus.txt", tmp_path / "model", steps=2, word_share=share)
+    assert not (tmp_path / "model").exists()
