@@ -3,7 +3,6 @@
     python examples/train_english.py BOOKS FOLDER
 
 BOOKS is a folder of the books that the model card lists, a paragraph a line.
-For a stronger model, give it more: --minutes 480 --megabytes 20.
 """
 
 from pathlib import Path
@@ -15,13 +14,13 @@ from birnn.fill import train
 from birnn.training.folder import ModelFolder
 
 
-def main(books: Path, folder: Path, minutes: float = 20, megabytes: float = 5) -> None:
+def main(books: Path, folder: Path, minutes: float = 125) -> None:
     resume = ModelFolder(folder).checkpoint.exists()
     train(
         books,
         folder,
         minutes=minutes,
-        megabytes=megabytes,
+        word_share=0.84,
         resume=resume,
         reporter=ConsoleReporter(),
     )

@@ -15,7 +15,8 @@ from birnn.fill.script import Script
 from birnn.fill.sites import Slot
 from birnn.fill.words.network import BOTH, WordNetwork, WordSizes, normalized
 from birnn.fill.words.objective import Objective
-from birnn.fill.words.scoring import REACH, Words, WordScorer
+from birnn.fill.words.scoring import REACH, WordScorer
+from birnn.fill.words.trained import Words
 from birnn.fill.words.vocabulary import Vocabulary
 from birnn.text.alphabet import Alphabet
 from birnn.training.checkpoint import Checkpoint
@@ -97,9 +98,13 @@ def test_scores_agree_with_reading_each_line_afresh():
     network, ids = words.network, words.vocabulary.ids
     blanks = [site("He said, ", ' at The owls, said He."'), site("", "'s owls.\"")]
     readings = [["owls", "He said", "at"], ["cat"]]
-    found = WordScorer(words, blanks).features(readings)
-    for blank, texts, rows in zip(blanks, readings, found, strict=True):
-        for text, (head, inside, beyond) in zip(texts, rows, strict=True):
+    scorer = WordScorer(words, blanks)
+    found = zip(*(scorer.log_probs(direction, readings) for direction in (0, 1)), strict=True)
+    for number, (blank, texts, own) in enumerate(zip(blanks, readings, found, strict=True)):
+        columns = scorer.columns(number, texts, own, counts=own)
+        rows = [columns["network_inside"], columns["network_beyond"]]
+        heads = scorer.heads()[number].log_probs(texts)
+        for text, head, inside, beyond in zip(texts, heads, *rows, strict=True):
             line = torch.tensor(ids(blank.before + text + blank.after))
             inputs = normalized(network.vectors[line])[:, None]
             # Rolled, each state stands at the token that it predicts.
@@ -113,7 +118,7 @@ def test_scores_agree_with_reading_each_line_afresh():
             assert inside == pytest.approx((forward + backward)[start:stop].sum() / 2, abs=1e-4)
             further = forward[stop : stop + REACH].sum() + backward[:start][-REACH:].sum()
             assert beyond == pytest.approx(further / 2, abs=1e-4)
-            assert " " in text or head == pytest.approx(both[start], abs=1e-4)
+            assert text != "owls" or head == pytest.approx(both[start], abs=1e-4)
 
 
 def test_a_blank_beside_an_apostrophe_is_part_of_a_token():
@@ -133,6 +138,15 @@ def test_the_word_network_learns_from_both_sides(word_filler):
     assert [blank.best(1) for blank in found] == [["dog"], ["hoots"]]
     filled = word_filler.fill("The ____ howls by the old ____ at da#n.", gap_char="#").filled
     assert filled == "The wolf howls by the old barn at dawn."
+
+
+def test_blanks_with_a_short_word_between_go_to_the_word_network(word_filler, monkeypatch):
+    monkeypatch.setattr("birnn.fill.ranking.CharacterScorer", None)
+    assert word_filler.fill("The owl hoots by the old ____ in ____.").gaps[0].chosen == "barn"
+    passage = Passage(
+        SCRIPT, ["", " ", " a ", "e", "."], [Slot(1, 20, word=True)] * 3 + [Slot(1, 1)]
+    )
+    assert passage.lone_words() == [2]
 
 
 def test_own_readings_are_ranked_though_unlisted_or_several_words(word_filler):

@@ -25,14 +25,14 @@ _PRIOR = Mixture(
 )
 _WORD_PRIOR = Mixture(
     weights={
-        "blend_inside": 0.1,
-        "blend_beyond": 0.15,
-        "head": 0.1,
-        "words_head": 0.45,
-        "words_inside": 0.3,
-        "words_beyond": 0.4,
+        "counts_inside": 0.1,
+        "counts_beyond": 0.05,
+        "network_inside": 0.25,
+        "network_beyond": 0.55,
+        "head": 0.5,
+        "spelling": 0.15,
     },
-    listed={"constant": -0.5, "entropy": -0.6, "left_out": -1.1},
+    listed={"named": 1.0},
 )
 _PULL_ON_WEIGHTS = 20.0
 _PULL_ON_LISTED = 0.5

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Protocol
+from typing import Protocol
 
 import numpy as np
 
@@ -14,8 +14,6 @@ _UNLISTED_WORD = -9.0  # a word's log-share of the class of all unlisted ones
 class Head(Protocol):
     """One head's view of one site."""
 
-    trust: ClassVar[float]  # its share, beside the counts, in a first rough ranking
-
     def best(self, count: int) -> list[str]: ...
 
     def log_probs(self, texts: Sequence[str]) -> np.ndarray: ...
@@ -23,7 +21,6 @@ class Head(Protocol):
 
 @dataclass
 class LetterGuess:
-    trust: ClassVar[float] = 0.6
     script: Script
     classes: np.ndarray  # their log-probabilities
 
@@ -37,7 +34,6 @@ class LetterGuess:
 
 @dataclass
 class WordGuess:
-    trust: ClassVar[float] = 0.6
     script: Script
     classes: np.ndarray
 

@@ -28,6 +28,12 @@ class Puzzle:
     # For each slot, its readings and their probabilities, best first.
     rankings: dict[int, list[tuple[str, float]]] = field(default_factory=dict)
 
+    def groups(self, word_network: bool) -> list[range]:
+        """A word network reads blanks one at a time, and does so better than a joint search."""
+        return self.passage.groups(
+            [*self.choices, *(self.passage.lone_words() if word_network else ())]
+        )
+
 
 @dataclass
 class _Turn:
@@ -51,11 +57,11 @@ class _Turn:
 
 def solve(ranker: Ranker, puzzles: Sequence[Puzzle]) -> None:
     """Leave each puzzle with its rankings, and its passage with the best joint reading."""
-    texts = [[_Turn(p, group) for group in p.passage.groups(p.choices)] for p in puzzles]
+    texts = [[_Turn(p, group) for group in p.groups(bool(ranker.model.words))] for p in puzzles]
     evens, odds = ([turn for turns in texts for turn in turns[side::2]] for side in (0, 1))
     for turn in (turn for turns in texts if len(turns) > 1 for turn in turns):
         site = turn.puzzle.passage.site(turn.group)
-        if guesses := turn.offered or ranker.proposer.shortlist(site, None, 1, ()).readings:
+        if guesses := turn.offered or ranker.proposer.first_guess(site):
             turn.adopt(guesses[0])
     for turns in (evens, odds) * _ROUNDS:
         for start in range(0, len(turns), _SITES_AT_ONCE):

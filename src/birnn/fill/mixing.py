@@ -4,21 +4,30 @@ Listed readings share their probability by a weighted sum of log-probabilities. 
 model says how likely it is that the right reading is listed at all.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from birnn.fill.heads import Head
 from birnn.fill.proposals import Shortlist
-from birnn.fill.sites import Site
+from birnn.fill.sites import Kind, Site
 
-# Each source is a sum over both directions, taken apart for the gap and for the text beyond it.
+Columns = dict[str, np.ndarray]  # some of FEATURES, for each reading
+
+# Each source is a mean of both directions, taken apart for the gap and for the text beyond it.
 SOURCES = ("counts", "network", "blend")
-_SUMS = tuple(f"{source}_{part}" for source in SOURCES for part in ("inside", "beyond"))
-WORD_FEATURES = ("words_head", "words_inside", "words_beyond")  # from the word network
-FEATURES = (*_SUMS, "head", "length", *WORD_FEATURES)
-DOUBTS = ("constant", "entropy", "left_out", "lost")
+_PARTS = ("inside", "beyond")
+FEATURES = (*(f"{s}_{part}" for s in SOURCES for part in _PARTS), "head", "length", "spelling")
+DOUBTS = ("constant", "entropy", "left_out", "lost", "named")
+
+
+def summed(source: str, directions: Sequence[np.ndarray], lengths: np.ndarray) -> Columns:
+    """From each direction's log-probabilities: a row for each reading, a column for each step."""
+    sums = np.zeros((2, len(lengths)))
+    for log_probs in directions:
+        inside = np.arange(log_probs.shape[1]) < lengths[:, None]
+        sums += np.einsum("rc,prc->pr", log_probs, [inside, ~inside], dtype=np.float64) / 2
+    return {f"{source}_{part}": column for part, column in zip(_PARTS, sums, strict=True)}
 
 
 @dataclass(frozen=True)
@@ -28,33 +37,10 @@ class Evidence:
     features: np.ndarray  # a row for each reading
 
     @classmethod
-    def of(
-        cls,
-        site: Site,
-        shortlist: Shortlist,
-        counts: list[np.ndarray],
-        network: Sequence[np.ndarray],
-        head: Head | None,
-        words: np.ndarray | None,
-    ) -> "Evidence":
-        """`counts` and `network` are each direction's log-probabilities, character by character."""
-        spans = list(map(site.span, shortlist.readings))
-        lengths = np.array(list(map(len, spans)))
-        sums = np.zeros((len(spans), len(SOURCES), 2))
-        for by_counts, padded in zip(counts, network, strict=True):
-            by_network = padded[:, : by_counts.shape[1]]
-            blend = np.logaddexp(by_counts, by_network) - np.log(2)
-            inside = np.arange(by_counts.shape[1]) < lengths[:, None]
-            parts = np.stack([inside, ~inside]).astype(np.float64)
-            sums += np.einsum("src,prc->rsp", np.stack([by_counts, by_network, blend]), parts) / 2
-        features = np.column_stack(
-            [
-                sums.reshape(len(spans), -1),
-                head.log_probs(spans) if head else np.zeros(len(spans)),
-                lengths,
-                np.zeros((len(spans), len(WORD_FEATURES))) if words is None else words,
-            ]
-        )
+    def of(cls, site: Site, shortlist: Shortlist, columns: Mapping[str, np.ndarray]) -> "Evidence":
+        features = np.zeros((len(shortlist.readings), len(FEATURES)))
+        for name, column in columns.items():
+            features[:, FEATURES.index(name)] = column
         return cls(site, shortlist, features)
 
     def doubts(self, scores: np.ndarray) -> np.ndarray:
@@ -63,7 +49,15 @@ class Evidence:
         log_shares = log_shares - np.logaddexp.reduce(log_shares)
         entropy = -np.sum(np.exp(log_shares) * log_shares)
         left_out = np.log(self.shortlist.left_out + 1e-3)
-        return np.array([1, entropy, left_out, np.log(self.site.fewest_lost)])
+        return np.array([1, entropy, left_out, np.log(self.site.fewest_lost), self._named()])
+
+    def _named(self) -> float:
+        """The head's log-odds that a blank is a searched word, and not a name, say."""
+        if self.site.kind is not Kind.WORD:
+            return 0
+        head = self.features[: self.shortlist.searched, FEATURES.index("head")]
+        share = np.exp(head).sum().clip(0.005, 0.995)
+        return np.log(share / (1 - share))
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from birnn.fill.network import Network, Sizes
 from birnn.fill.script import Script
 from birnn.fill.sites import Kind
 from birnn.fill.words.network import WordNetwork, WordSizes
-from birnn.fill.words.scoring import Words
+from birnn.fill.words.trained import Words
 from birnn.text import StrPath
 from birnn.training.folder import ModelFolder, prefixed, section
 from birnn.training.weights import build, pack_weights

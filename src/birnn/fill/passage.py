@@ -35,6 +35,11 @@ class Passage:
                 lost = slot.longest
         return [range(*ends) for ends in pairwise([*starts, len(self.slots)])]
 
+    def lone_words(self) -> list[int]:
+        """The word blanks that more than a space parts from the gaps beside them."""
+        parted = [True, *(bool(text.strip()) for text in self.known[1:-1]), True]
+        return [n for n, slot in enumerate(self.slots) if slot.word and parted[n] and parted[n + 1]]
+
     def site(self, group: range) -> Site:
         """A group of slots, amid the present guesses for all the others."""
         before = _gather(self._leftwards(group.start), self._start[::-1])[::-1]

@@ -18,6 +18,7 @@ class Effort(NamedTuple):
     beam: int  # readings that the counts propose from each side
     from_head: int  # and that a two-sided head proposes
     shortlist: int  # the best of them all, which the network scores
+    head_share: float = 0.6  # of the rough score that picks those, where a head applies
 
 
 EFFORT = {
@@ -47,15 +48,16 @@ class Proposer:
         self._allowed = np.stack([permitted, permitted & letters])
 
     def shortlist(
-        self, site: Site, head: Head | None, wanted: int, offered: Sequence[Reading]
+        self, site: Site, effort: Effort, head: Head | None, wanted: int, offered: Sequence[Reading]
     ) -> Shortlist:
         """Each gap should get `wanted` readings."""
-        effort = EFFORT[site.kind]
         found = self._search(site, max(effort.beam, wanted))
         if head is not None:
             found += self._from_head(site, head, max(effort.from_head, wanted))
         pool = [reading for reading in dict.fromkeys(found) if self._fits(site, reading)]
-        scores = self._rough_scores(site, pool, head) if pool else np.zeros(0)
+        scores = self._rough_scores(site, pool) if pool else np.zeros(0)
+        if head is not None and pool:
+            scores += effort.head_share * (head.log_probs([text for (text,) in pool]) - scores)
         order = np.argsort(-scores, kind="stable")
         ranked = [pool[index] for index in order]
         weights = np.exp(scores[order] - scores.max(initial=-np.inf))
@@ -63,6 +65,10 @@ class Proposer:
         searched = ranked[: effort.shortlist]
         readings = list(dict.fromkeys([*searched, *_varied(ranked, wanted), *offered]))
         return Shortlist(readings, len(searched), left_out)
+
+    def first_guess(self, site: Site) -> list[Reading]:
+        """From the counts alone, best first."""
+        return self.shortlist(site, EFFORT[site.kind], None, 1, ()).readings
 
     def log_probs(self, site: Site, readings: Sequence[Reading]) -> list[np.ndarray]:
         """By the counts, in each direction: a row for each reading and the text beyond it."""
@@ -95,12 +101,9 @@ class Proposer:
         longest, texts = site.slots[0].longest, head.best(count)
         return [(text,) for text in texts if len(text) <= longest and self.banned.isdisjoint(text)]
 
-    def _rough_scores(self, site: Site, pool: list[Reading], head: Head | None) -> np.ndarray:
+    def _rough_scores(self, site: Site, pool: list[Reading]) -> np.ndarray:
         forward, backward = self.log_probs(site, pool)
-        scores = (forward.sum(1) + backward.sum(1)) / 2
-        if head is None:
-            return scores
-        return (1 - head.trust) * scores + head.trust * head.log_probs([text for (text,) in pool])
+        return (forward.sum(1) + backward.sum(1)) / 2
 
     @staticmethod
     def _fits(site: Site, reading: Reading) -> bool:

@@ -9,12 +9,13 @@ from birnn.fill.calibration import calibrate, priors
 from birnn.fill.corpus import Corpus
 from birnn.fill.counts import Counts
 from birnn.fill.counts.building import spread_sample
-from birnn.fill.model import Model, Words
+from birnn.fill.model import Model
 from birnn.fill.network import Network
 from birnn.fill.script import Script
 from birnn.fill.sizing import Plan
 from birnn.fill.tasks import CharacterTask, WordTask
 from birnn.fill.words.network import WordNetwork
+from birnn.fill.words.trained import Words
 from birnn.text.folding import LINE_END
 from birnn.training.checkpoint import Checkpoint
 from birnn.training.folder import ModelFolder, prefixed, section

@@ -84,7 +84,7 @@ def plan(
         work = flops * (budget.seconds or 0) / 6  # parameters times characters read
         parameters = math.sqrt(work / _CHARACTERS_A_PARAMETER)
     parameters = min(parameters, length * _PARAMETERS_A_CHARACTER, disk * _RECURRENT_SHARE_OF_DISK)
-    sizes, words = _shape(corpus, script, sample, parameters, disk)
+    sizes, words = _shape(corpus, script, "" if word_plan else sample, parameters, disk)
     rows = _ROWS_FOR_STEPS
     if not budget.steps:
         read = int(min(work / parameters, _MAX_EPOCHS * length))
@@ -106,6 +106,7 @@ def plan(
 def _shape(
     corpus: Corpus, script: Script, sample: str, parameters: float, disk: float
 ) -> tuple[Sizes, list[str]]:
+    """The word head lists the sample's words. Beside a word network it gets none."""
     symbols, reserved = len(corpus.alphabet), len(RESERVED)
     common = int(np.sum(corpus.frequencies[reserved:] >= _TIMES_SEEN))
     classes = min(reserved + common + 1, symbols, _MAX_CLASSES)

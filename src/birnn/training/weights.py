@@ -40,4 +40,7 @@ def build(kind: Callable[[Sizes], Module], sizes: Sizes, packed_weights: Arrays)
     with torch.random.fork_rng(devices=[]):
         module = kind(sizes)
     module.load_state_dict(unpack_weights(packed_weights))
+    for layer in module.modules():
+        if isinstance(layer, torch.nn.Linear):  # one row times columns is twice as fast
+            layer.weight.data = layer.weight.data.T.contiguous().T
     return module.eval().requires_grad_(False)

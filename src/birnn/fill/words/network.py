@@ -10,7 +10,7 @@ from birnn.fill.network import State, steady_dropout
 from birnn.layers import LSTM
 from birnn.training.muon import InnerLinear
 
-FORWARD, BACKWARD, BOTH = range(3)  # the three predictions of a token
+BOTH = 2  # of the three predictions of a token; the first two are the directions' own
 _BLOCKS = 3
 
 
