@@ -101,13 +101,14 @@ def test_a_full_disk_spares_the_model_being_replaced(corpus, reference, tmp_path
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="names Linux's loopback interface")
-def test_two_processes_learn_what_one_does(corpus, reference, tmp_path):
+def test_two_processes_learn_what_one_does(corpus, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     torchrun = (
         f"-m torch.distributed.run --nproc-per-node 2 --master-addr 127.0.0.1 --master-port {port}"
     )
-    birnn = ["-m", "birnn", "train", corpus, "-o", tmp_path, f"--steps={STEPS}", "--device=cpu"]
+    options = f"--steps={2 * STEPS}", "--word-share=0.5", "--device=cpu"
+    birnn = ["-m", "birnn", "train", corpus, "-o", tmp_path / "two", *options]
     done = subprocess.run(
         [sys.executable, *torchrun.split(), *birnn],
         env=os.environ | {"GLOO_SOCKET_IFNAME": "lo"},
@@ -116,10 +117,15 @@ def test_two_processes_learn_what_one_does(corpus, reference, tmp_path):
         timeout=300,
     )
     assert done.returncode == 0, done.stderr
-    assert done.stderr.count("in 2 processes") == 1
-    one, two = (Filler.from_pretrained(path).model.training for path in (reference, tmp_path))
+    assert done.stderr.count("in 2 processes") == 2  # once for each network
+    train(corpus, tmp_path / "one", steps=2 * STEPS, word_share=0.5, device="cpu")
+    one, two = (
+        Filler.from_pretrained(tmp_path / name).model.training["held_out"]
+        for name in ("one", "two")
+    )
     # Without averaged gradients the two differ by about 0.004.
-    assert two["held_out_bits"] == pytest.approx(one["held_out_bits"], abs=0.002)
+    assert two["bits a character"] == pytest.approx(one["bits a character"], abs=0.002)
+    assert two["bits a word"] == pytest.approx(one["bits a word"], abs=0.05)
 
 
 def test_a_page_trains_in_the_default_time_and_is_called_little(sentences, tmp_path):

@@ -29,7 +29,7 @@ from birnn.training.weights import build, pack_weights
 _CALIBRATED = 1_000_000
 _CALIBRATING_SHARE = 0.08
 _CALIBRATING_SECONDS = 30
-_GAPS_CALIBRATED = (20, 3000)  # of each kind: one for each second of training, within these
+_GAPS_CALIBRATED = (20, 1000)  # of each kind: one for each second of training, within these
 _STEPS_A_SECOND = 4
 _WORTH_COUNTING = 0.01  # the held-out text's share, below which it adds nothing to the counts
 _FIRST = "characters"  # in a checkpoint of the word network, the finished first stage
