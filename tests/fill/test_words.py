@@ -190,3 +190,10 @@ def test_a_share_that_cannot_be_given_is_refused(sentences, tmp_path, share, cau
     with pytest.raises(InputError, match=cause):
         train(tmp_path / "corpus.txt", tmp_path / "model", steps=2, word_share=share)
     assert not (tmp_path / "model").exists()
+
+
+def test_a_reading_of_several_words_is_ranked_by_its_sense():
+    readings = ["old hat", "hat old", "xqzt"]
+    [gap] = Filler.from_pretrained().fill("He took off his ____.", candidates=readings).gaps
+    assert gap.chosen == "old hat"
+    assert gap.candidates[0].score > 1e-4

@@ -69,7 +69,7 @@ class Ranker:
             by_counts = proposer.log_probs(site, shortlist.readings)
             lengths = np.array(list(map(len, texts)))
             columns = summed("counts", by_counts, lengths) | {"length": lengths}
-            columns |= scorer.columns(number, texts, network, by_counts)
             if head:
                 columns["head"] = head.log_probs(texts)
+            columns |= scorer.columns(number, texts, network, by_counts)
             yield Evidence.of(site, shortlist, columns)

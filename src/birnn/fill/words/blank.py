@@ -36,9 +36,8 @@ class Blank:
         return [tokens[number].removeprefix(self.start).removesuffix(self.end) for number in best]
 
     def log_probs(self, texts: Sequence[str]) -> np.ndarray:
-        """A reading of several words, which a user may offer, is no likelier than its rarest."""
-        rarest = [min(map(self.head.item, self.ids(text))) for text in texts]
-        return np.array(rarest) + _UNLISTED * self.unlisted(texts)
+        firsts = [self.ids(text)[0] for text in texts]
+        return self.head[firsts] + _UNLISTED * self.unlisted(texts)
 
     def ids(self, text: str) -> list[int]:
         vocabulary, whole = self.words.vocabulary, self.start + text + self.end

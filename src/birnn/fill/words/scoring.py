@@ -56,7 +56,12 @@ class WordScorer:
         blank = self.blanks[number]
         spelling = summed("counts", counts, np.array(list(map(len, texts))))["counts_inside"]
         tokens = np.array([len(blank.ids(text)) for text in texts])
-        return summed("network", own, tokens) | {"spelling": spelling * blank.unlisted(texts)}
+        head, whole = blank.log_probs(texts), np.mean([rows.sum(1) for rows in own], axis=0)
+        # The head names one token. A user's longer reading stands to its favourite as the two
+        # directions say.
+        head = np.where(tokens > 1, head.max() + whole - whole[head.argmax()], head)
+        unlisted = blank.unlisted(texts) & (tokens == 1)
+        return summed("network", own, tokens) | {"head": head, "spelling": spelling * unlisted}
 
     def _continue(self, direction: int, owners: Tensor, rows: list[list[int]]) -> np.ndarray:
         tokens, lengths = _batch(rows)
