@@ -47,14 +47,14 @@ class Plan:
     rates: Rates
     counts_bytes: int
     max_steps: int  # by which a small corpus has nothing left to teach
-    word_network: WordPlan | None
+    word_network: WordPlan | None = None
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> "Plan":
         def typed(plan: dict[str, Any], sizes: type) -> dict[str, Any]:
             return plan | {"sizes": sizes(**plan["sizes"]), "rates": Rates(**plan["rates"])}
 
-        if words := fields["word_network"]:
+        if words := fields.get("word_network"):
             fields = fields | {"word_network": WordPlan(**typed(words, WordSizes))}
         return cls(**typed(fields, Sizes))
 

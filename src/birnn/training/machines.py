@@ -100,6 +100,6 @@ def join(device: str | None) -> Iterator[Machine]:
 def usable_device(name: str) -> torch.device:
     try:
         torch.ones(1, device=name).item()
-    except (RuntimeError, AssertionError, ImportError):
+    except Exception:  # each backend has its own kind
         raise InputError(f"the device {name!r} is not available here; try cpu") from None
     return torch.device(name)
