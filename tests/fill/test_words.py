@@ -101,9 +101,9 @@ def test_scores_agree_with_reading_each_line_afresh():
     scorer = WordScorer(words, blanks)
     found = zip(*(scorer.log_probs(direction, readings) for direction in (0, 1)), strict=True)
     for number, (blank, texts, own) in enumerate(zip(blanks, readings, found, strict=True)):
-        columns = scorer.columns(number, texts, own, counts=own)
-        rows = [columns["network_inside"], columns["network_beyond"]]
         heads = scorer.heads()[number].log_probs(texts)
+        columns = scorer.columns(number, texts, own, own, {"head": heads, "counts_inside": heads})
+        rows = [columns["network_inside"], columns["network_beyond"]]
         for text, head, inside, beyond in zip(texts, heads, *rows, strict=True):
             line = torch.tensor(ids(blank.before + text + blank.after))
             inputs = normalized(network.vectors[line])[:, None]

@@ -56,13 +56,8 @@ class Ranker:
         lists = list(map(proposer.shortlist, sites, efforts, heads, repeat(wanted), offered))
         spans = [list(map(site.span, s.readings)) for site, s in zip(sites, lists, strict=True)]
         by_network = zip(*(scorer.log_probs(direction, spans) for direction in (0, 1)), strict=True)
-        for number, network in enumerate(by_network):
-            site, shortlist, texts, head = (
-                sites[number],
-                lists[number],
-                spans[number],
-                heads[number],
-            )
+        views = zip(sites, lists, spans, heads, by_network, strict=True)
+        for number, (site, shortlist, texts, head, network) in enumerate(views):
             if not texts:
                 yield None
                 continue
@@ -71,5 +66,5 @@ class Ranker:
             columns = summed("counts", by_counts, lengths) | {"length": lengths}
             if head:
                 columns["head"] = head.log_probs(texts)
-            columns |= scorer.columns(number, texts, network, by_counts)
+            columns |= scorer.columns(number, texts, network, by_counts, columns)
             yield Evidence.of(site, shortlist, columns)

@@ -57,10 +57,15 @@ class CharacterScorer:
         return by_site(rows, spans, widest, partial(self._continue, direction))
 
     def columns(
-        self, _: int, spans: list[str], own: Sequence[np.ndarray], counts: Sequence[np.ndarray]
+        self,
+        number: int,
+        spans: list[str],
+        own: Sequence[np.ndarray],
+        counts: Sequence[np.ndarray],
+        known: Columns,
     ) -> Columns:
-        """One site's features, from this network's log-probabilities and those of the counts."""
-        lengths = np.array(list(map(len, spans)))
+        """What this network's log-probabilities add to one site's `known` features."""
+        lengths = known["length"]
         blend = [
             np.logaddexp(theirs, ours[:, : theirs.shape[1]]) - np.log(2)
             for ours, theirs in zip(own, counts, strict=True)

@@ -50,18 +50,22 @@ class WordScorer:
         return by_site(rows, spans, self.words.width, partial(self._continue, direction))
 
     def columns(
-        self, number: int, texts: list[str], own: Sequence[np.ndarray], counts: Sequence[np.ndarray]
+        self,
+        number: int,
+        texts: list[str],
+        own: Sequence[np.ndarray],
+        counts: Sequence[np.ndarray],
+        known: Columns,
     ) -> Columns:
         """One blank's features. The counts judge the spelling of a word that is not listed."""
         blank = self.blanks[number]
-        spelling = summed("counts", counts, np.array(list(map(len, texts))))["counts_inside"]
         tokens = np.array([len(blank.ids(text)) for text in texts])
-        head, whole = blank.log_probs(texts), np.mean([rows.sum(1) for rows in own], axis=0)
+        head, whole = known["head"], np.mean([rows.sum(1) for rows in own], axis=0)
         # The head names one token. A user's longer reading stands to its favourite as the two
         # directions say.
         head = np.where(tokens > 1, head.max() + whole - whole[head.argmax()], head)
-        unlisted = blank.unlisted(texts) & (tokens == 1)
-        return summed("network", own, tokens) | {"head": head, "spelling": spelling * unlisted}
+        spelling = known["counts_inside"] * (blank.unlisted(texts) & (tokens == 1))
+        return summed("network", own, tokens) | {"head": head, "spelling": spelling}
 
     def _continue(self, direction: int, owners: Tensor, rows: list[list[int]]) -> np.ndarray:
         tokens, lengths = _batch(rows)
