@@ -10,6 +10,7 @@ MAX_COUNTED = 64_000_000
 _MAX_NGRAMS = 4_000_000  # more would slow the opening of a model
 _FULLY_COUNTED = 3_000_000  # longer texts drop rare n-grams early, to bound memory
 _LONGEST = 12
+_LONGEST_SEEN_ONCE = 2  # longer ones could be chained back into the text that they came from
 _BITS_IN_AN_NGRAM = 52  # which makes n-grams shorter in scripts with many symbols
 
 
@@ -27,7 +28,8 @@ def build(text: np.ndarray, alphabet_size: int, max_bytes: int) -> tuple[Trie, n
         complete = order // (4 if excess else 2)
         min_counts = [1] * complete + [2 + excess] * (order - complete)
         trie = count_ngrams(text, alphabet_size, min_counts)
-    return _prune(trie, discounts, max_bytes), discounts
+    repeated = (trie.counts > 1) | (sides(trie)[0] <= _LONGEST_SEEN_ONCE)
+    return _prune(trie.subset(repeated), discounts, max_bytes), discounts
 
 
 def spread_sample(text: np.ndarray, size: int, pieces: int = 64) -> np.ndarray:
