@@ -5,6 +5,8 @@ import unicodedata
 
 LINE_END = "\n"
 LOST = "\ufffd"  # stands for text that is missing, or that a model has no symbol for
+# Around letters that an editor added to an abbreviation. No text holds these noncharacters.
+EXPANSION_START, EXPANSION_END = "\ufdd0", "\ufdd1"
 
 _SPACES = "\t\n\v\f\r\x1c\x1d\x1e\x1f\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000"
 _INVISIBLE = "\0\xad\u200b\u200e\u200f\u2060\ufeff"
@@ -35,3 +37,9 @@ def is_letter(character: str) -> bool:
     """Whether it is part of a word: accents, vowel signs and private-use letters count."""
     category = unicodedata.category(character)
     return category[0] in "LM" or category == "Co"
+
+
+def is_on_stone(character: str) -> bool:
+    """Whether an editor counts it in a gap's length: a letter or digit, but no accent."""
+    category = unicodedata.category(character)
+    return category in ("Lu", "Ll", "Lt", "Lo", "Nd", "Nl", "Co")

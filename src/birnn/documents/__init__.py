@@ -1,0 +1,1 @@
+"""The files that people hold, read as passages and written back with their answers."""
