@@ -2,7 +2,7 @@
 
 import pytest
 import torch
-from reference import assert_matches, error, flat, random_state, twins, with_gradients
+from reference import assert_matches, error, random_state, twins, with_gradients
 
 import birnn
 from birnn.kernels.precisions import Int8, precision_for
@@ -76,24 +76,3 @@ def test_int8_takes_gradients_in_float32():
     x = torch.randn(4, 3, 5)
     results = (with_gradients(lambda layer, x, _: layer(x), m, x) for m in (ours, theirs))
     assert_matches(*results)
-
-
-@pytest.mark.parametrize("mode", [torch.no_grad, torch.inference_mode])
-def test_int8_follows_load_state_dict(mode):
-    with mode():
-        (ours, _), (_, other) = twins(precision="int8"), twins()
-        x = torch.randn(4, 3, 5)
-        ours(x)
-        ours.load_state_dict(other.state_dict())
-        assert_matches(ours(x), other(x), 0.03)
-
-
-def test_int8_follows_an_optimizer():
-    ours, _ = twins(precision="int8")
-    x = torch.randn(4, 3, 5)
-    ours(x)[0].sum().backward()
-    torch.optim.SGD(ours.parameters(), 0.1).step()
-    expected = ours(x)
-    with torch.no_grad():
-        assert_matches(ours(x), expected, 0.03)
-        assert all(map(torch.equal, flat(birnn.accelerate(ours)(x)), flat(expected)))

@@ -10,20 +10,24 @@ from birnn.kernels.precisions import Int8, precision_for
 from birnn.layers.memory import empty
 
 _EXACT_INPUT_SHARE = 0.25  # of the weights
+_SMALL = 16_384  # weights, which are compared whole
 
 
-def _stamp(module: nn.Module) -> list[tuple[int, int]]:
-    """Changes when a parameter is replaced or stepped, but not when its `.data` is edited."""
-    stamp = []
-    for parameter in module.parameters():
+def _stamp(module: nn.Module, weights: list[Tensor]) -> list[Any]:
+    """Edits through `.data` and fused optimisers leave no version, so values are compared too."""
+    stamp: list[Any] = []
+    for weight in weights:
+        flat = weight.detach().numpy().ravel()
+        stamp.append(flat[:: max(1, weight.shape[-1] - 1) if flat.size > _SMALL else 1].tobytes())
+    for tensor in (*module.parameters(), *module.buffers()):
         with suppress(RuntimeError):  # inference tensors have no version
-            stamp.append((parameter.data_ptr(), parameter._version))
+            stamp.append((tensor.data_ptr(), tensor._version))
     return stamp
 
 
 class QuantizedWeights:
     def __init__(self) -> None:
-        self._copy: tuple[list[tuple[int, int]], list[Tensor]] | None = None
+        self._copy: tuple[list[Any], list[Tensor]] | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return QuantizedWeights, ()  # the copy suits only the CPU that made it
@@ -33,7 +37,7 @@ class QuantizedWeights:
 
     def of(self, module: nn.RNNBase, weights: list[Tensor]) -> list[Tensor]:
         """The weights with each matrix packed, or as they are where int8 runs as float32."""
-        precision, stamp, copy = precision_for("int8"), _stamp(module), self._copy
+        precision, stamp, copy = precision_for("int8"), _stamp(module, weights), self._copy
         if not isinstance(precision, Int8):
             return weights
         if copy is None or copy[0] != stamp:

@@ -60,6 +60,8 @@ def run_on_kernels(
         precision, x, states = "bf16", x.float(), [state.float() for state in states]
     if quantized and not taping:
         precision, weights = "int8", quantized.of(module, weights)
+    elif quantized:
+        quantized.forget()  # an optimiser's step will follow
     layers, dropout = module.num_layers, module.training and module.dropout
     stack = Stack(cell, precision_for(precision), layout, module.hidden_size, directions, layers)
     if dropout and layers > 1:
