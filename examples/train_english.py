@@ -11,11 +11,10 @@ import typer
 
 from birnn.cli.progress import ConsoleReporter
 from birnn.fill import train
-from birnn.training.folder import ModelFolder
 
 
 def main(books: Path, folder: Path, minutes: float = 125) -> None:
-    resume = ModelFolder(folder).checkpoint.exists()
+    resume = (folder / "checkpoint.safetensors").exists()
     train(
         books,
         folder,

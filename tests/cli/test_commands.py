@@ -120,7 +120,7 @@ def test_train_then_fill_evaluate_and_generate(birnn, tmp_path):
         (["train", "empty.txt", "-o", "m"], "holds no text"),
         (["train", "scan.pdf", "-o", "m"], "is a PDF"),
         (["train", "notes.txt", "-o", "notes.txt"], "is a file"),
-        (["train", "notes.txt", "-o", "damaged"], "--overwrite"),
+        (["train", "notes.txt", "-o", "damaged"], "move it away"),
         (["train", "notes.txt", "-o", "m", "--resume"], "no unfinished training"),
         (["train", "notes.txt", "-o", "m", "--minutes", "-1"], "above zero"),
         (["train", "notes.txt", "-o", "m", "--dev", "notes.txt"], "holds no text"),

@@ -18,9 +18,9 @@ from birnn.fill.words.objective import Objective
 from birnn.fill.words.scoring import REACH, WordScorer
 from birnn.fill.words.trained import Words
 from birnn.fill.words.vocabulary import Vocabulary
+from birnn.storage import ModelFolder
 from birnn.text.alphabet import Alphabet
 from birnn.training.checkpoint import Checkpoint
-from birnn.training.folder import ModelFolder
 
 LINE = "\nHe said, \"The cat's 12 owls hooted at l'owl.\"\n"
 SCRIPT = Script.of(Alphabet("".join(sorted(set(LINE) - {"\n"}))), LINE)
@@ -170,7 +170,7 @@ def test_a_run_resumes_in_its_second_stage(corpus, tmp_path, monkeypatch):
         patch.setattr(os, "fsync", fsync)
         with pytest.raises(OSError, match="No space"):
             train(corpus, tmp_path / "parts", **STAGES)
-    assert Checkpoint.load(ModelFolder(tmp_path / "parts")).schedule.step == 2
+    assert Checkpoint.load(ModelFolder(tmp_path / "parts")).state.schedule.step == 2
     assert Filler.from_pretrained(tmp_path / "parts").model.words is not None
     train(corpus, tmp_path / "parts", resume=True)
     whole, parts = ((tmp_path / name / "model.json").read_bytes() for name in ("whole", "parts"))

@@ -54,7 +54,7 @@ def test_interrupted_run_resumes_to_the_same_model(data, tmp_path):
     with pytest.raises(KeyboardInterrupt):
         train(path, tmp_path / "parts", **options, reporter=InterruptAfterOneStep())
     assert not Tagger.from_pretrained(tmp_path / "parts").model.finished
-    with pytest.raises(InputError, match="changed since"):
+    with pytest.raises(InputError, match="cannot resume with --column XPOS"):
         train(path, tmp_path / "parts", resume=True, column="XPOS")
     resumed = train(path, tmp_path / "parts", resume=True, device="cpu")
     torch.testing.assert_close(weights(resumed), weights(whole), rtol=0, atol=0)

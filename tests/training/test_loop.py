@@ -6,9 +6,9 @@ import torch
 from torch import nn
 
 from birnn import InputError
+from birnn.storage import ModelFolder
 from birnn.training import machines
-from birnn.training.checkpoint import Checkpoint
-from birnn.training.folder import ModelFolder
+from birnn.training.checkpoint import Checkpoint, State
 from birnn.training.loop import Rates, Trainer
 from birnn.training.muon import InnerLinear, orthogonalize
 from birnn.training.schedule import Budget
@@ -46,7 +46,8 @@ class Regression(nn.Module):
 
 def run(task, path, steps, checkpoint=None, on_step=lambda schedule: None, may_stall=False):
     machine = machines.Machine(torch.device("cpu"))
-    trainer = Trainer(task, checkpoint or Checkpoint("", {}), ModelFolder(path), machine, Rates())
+    checkpoint = checkpoint or Checkpoint(State("toy", None, Budget(None, steps)))
+    trainer = Trainer(task, checkpoint, ModelFolder(path), machine, Rates())
     return trainer.run(Budget(None, steps), 0, on_step, may_stall=may_stall)
 
 
@@ -85,7 +86,7 @@ def test_ctrl_c_loses_nothing(tmp_path, in_the_foreground):
     with pytest.raises(KeyboardInterrupt):
         run(Regression(count(0, -1)), tmp_path, 30, on_step=interrupt)
     checkpoint = Checkpoint.load(ModelFolder(tmp_path))
-    assert checkpoint.schedule.step == 13
+    assert checkpoint.state.schedule.step == 13
     run(resumed, tmp_path, 30, checkpoint)
     assert torch.equal(resumed.weights(), whole.weights())
 

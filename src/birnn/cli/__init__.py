@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from birnn.cli.console import say
+from birnn.cli.console import say, showing_notices
 from birnn.cli.doing_it_wrong import doing_it_wrong
 from birnn.cli.evaluate import evaluate
 from birnn.cli.fill import fill
@@ -36,7 +36,9 @@ app.add_typer(tagger, name="tagger")
 def main() -> None:
     """Run a command; bad input ends it with one line and exit status 1."""
     try:
-        app(prog_name="birnn")
+        with showing_notices():
+            # On Windows, Typer would expand *, ~ and %NAME% in a text, even one in quotes.
+            app(prog_name="birnn", windows_expand_args=False)
     except InputError as error:
         say(f"error: {error}")
         sys.exit(1)

@@ -1,6 +1,9 @@
 """Messages for a terminal, where a user's text must stay text."""
 
+import logging
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 _CONTROLS = {code: f"\\x{code:02x}" for code in [*range(0x20), *range(0x7F, 0xA0)] if code != 9}
 
@@ -13,6 +16,33 @@ def printable(text: str) -> str:
 def say(message: str) -> None:
     """One line on standard error."""
     print(printable(message), file=sys.stderr, flush=True)
+
+
+@contextmanager
+def showing_notices() -> Iterator[None]:
+    """Say what the library logs, such as the encoding that it took a file to have."""
+    log, handler = logging.getLogger("birnn"), _Notices()
+    level = log.level
+    log.setLevel(logging.INFO)
+    log.addHandler(handler)
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)
+        log.setLevel(level)
+
+
+class _Notices(logging.Handler):
+    """Each once, though a file may be read twice."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if (message := record.getMessage()) not in self._said:
+            self._said.add(message)
+            say(message)
 
 
 def write(text: str) -> None:

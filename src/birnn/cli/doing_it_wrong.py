@@ -28,7 +28,7 @@ def doing_it_wrong(
     cell: Annotated[str, typer.Option(help="lstm, gru or rnn.")] = "lstm",
     hidden: Annotated[int, typer.Option(help="Width of each direction, up to 1024.")] = 256,
     layers: Annotated[int, typer.Option(help="Depth, up to 8.")] = 2,
-    seed: options.Seed = 0,
+    seed: options.Seed = None,
     device: options.Device = None,
     plot: Annotated[
         Path | None,
@@ -49,7 +49,9 @@ def doing_it_wrong(
     """
     from birnn import notebook
 
-    settings = notebook.Settings(cell=cell, hidden=hidden, layers=layers, epochs=epochs, seed=seed)
+    settings = notebook.Settings(
+        cell=cell, hidden=hidden, layers=layers, epochs=epochs, seed=seed or 0
+    )
     if device is not None:
         settings = replace(settings, device=device)
     if plot is not None:

@@ -22,8 +22,8 @@ from birnn.cli.options import (
 )
 from birnn.errors import InputError
 from birnn.text import Notation, leiden, read_lines
-from birnn.text.files import replacing
 from birnn.text.notation import DEFAULT_MAX_LENGTH, split_texts
+from birnn.text.output import check_output, output_file
 
 if TYPE_CHECKING:
     from birnn.fill import Result
@@ -73,8 +73,8 @@ def fill(
         raise InputError("give a text or --input, not both")
     if as_json and style not in (None, Format.JSON):
         raise InputError(f"choose one of --json and --format {style}")
-    if output is not None and output.is_file():
-        raise InputError(f"{output} exists; choose another name, or remove it first")
+    if output is not None:
+        check_output(output)
     if text is not None and not reader.read(text).gaps and _is_file(text):
         raise InputError(f"{text} is a file; fill it with --input {text}")
     for_reading = sys.stdout.isatty() or text is not None or top_k or candidates
@@ -117,7 +117,7 @@ def _writer(path: Path | None) -> Iterator[Callable[[str], object]]:
     if path is None:
         yield write
         return
-    with replacing(path) as file:
+    with output_file(path) as file:
         yield lambda text: file.write(text.encode("utf-8", "replace"))
 
 

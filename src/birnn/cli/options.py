@@ -31,6 +31,9 @@ MaxLength = Annotated[
 Paragraphs = Annotated[
     bool, Option("--paragraphs", help="Read across line breaks, up to a blank line.")
 ]
+Encoding = Annotated[
+    str | None, Option(metavar="E", help="Such as utf-8 or cp1251. Default: as the file looks.")
+]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 
 NewModelPath = Annotated[
@@ -40,7 +43,9 @@ Minutes = Annotated[float | None, Option(metavar="M", help="The most time to tak
 Steps = Annotated[
     int | None, Option(metavar="N", help="Train for this many steps, which repeats exactly.")
 ]
-Seed = Annotated[int, Option(metavar="S", help="For the first weights and the batches.")]
+Seed = Annotated[
+    int | None, Option(metavar="S", help="For the first weights and the batches. Default: 0.")
+]
 Resume = Annotated[bool, Option("--resume", help="Carry on an interrupted run.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace the model in DIR.")]
 Device = Annotated[

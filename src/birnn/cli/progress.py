@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
 from birnn.cli.console import say
-from birnn.training.folder import ModelFolder
+from birnn.storage import ModelFolder
 from birnn.training.progress import Reporter
 from birnn.training.schedule import Schedule
 

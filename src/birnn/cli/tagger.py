@@ -31,7 +31,7 @@ def train(
     ] = None,
     minutes: options.Minutes = None,
     steps: options.Steps = None,
-    seed: options.Seed = 0,
+    seed: options.Seed = None,
     resume: options.Resume = False,
     overwrite: options.Overwrite = False,
     device: options.Device = None,
@@ -76,7 +76,7 @@ def tag(
     ] = None,
 ) -> None:
     """Write a file back with its labels filled in, and all else untouched."""
-    from birnn.text.files import replacing
+    from birnn.text.output import output_file
 
     source = None if file == Path("-") else file
     parts = _open(model).tag_file(source, column=column, format=format)
@@ -84,7 +84,7 @@ def tag(
         for part in parts:
             write(part)
     else:
-        with replacing(output) as stream:
+        with output_file(output, in_place_of=source) as stream:
             stream.writelines(part.encode() for part in parts)
 
 

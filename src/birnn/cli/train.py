@@ -14,16 +14,18 @@ def train(
     dev: Annotated[
         Path | None, Option(metavar="FILE", help="Held-out text. Default: a part of the corpus.")
     ] = None,
-    seed: options.Seed = 0,
+    seed: options.Seed = None,
     resume: options.Resume = False,
     overwrite: options.Overwrite = False,
     device: options.Device = None,
     gap_char: options.GapChar = None,
-    notation: options.NotationName = "default",
+    notation: Annotated[
+        str | None, Option(metavar="NAME", help="How gaps are written: default or leiden.")
+    ] = None,
     paragraphs: options.Paragraphs = False,
     megabytes: Annotated[
-        float, Option(metavar="MB", help="The model's largest size on disk.")
-    ] = 20,
+        float | None, Option(metavar="MB", help="The model's largest size on disk. Default: 20.")
+    ] = None,
     word_share: Annotated[
         float | None,
         Option(
@@ -49,7 +51,7 @@ def train(
             device=device,
             gap_char=gap_char,
             notation=notation,
-            paragraphs=paragraphs,
+            paragraphs=paragraphs or None,
             megabytes=megabytes,
             word_share=word_share,
             reporter=ConsoleReporter(),

@@ -13,7 +13,7 @@ from birnn.errors import InputError
 from birnn.fill.held_out import hold_out
 from birnn.text import Notation, read_lines
 from birnn.text.alphabet import MAX_SYMBOLS, RESERVED, UNKNOWN, Alphabet, code_points
-from birnn.text.files import NotTextError
+from birnn.text.encodings import NotTextError
 from birnn.text.folding import LINE_END, LOST
 from birnn.text.notation import split_texts
 

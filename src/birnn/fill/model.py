@@ -1,6 +1,6 @@
 """A fill model, and its form in a model folder."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +11,27 @@ from birnn.fill.script import Script
 from birnn.fill.sites import Kind
 from birnn.fill.words.network import WordNetwork, WordSizes
 from birnn.fill.words.trained import Words
+from birnn.storage import DamageError, ModelFolder, prefixed, section
+from birnn.storage.weights import build, pack_weights
 from birnn.text import StrPath
-from birnn.training.folder import ModelFolder, prefixed, section
-from birnn.training.weights import build, pack_weights
 
 BUNDLED = Path(__file__).parent / "english"
 _KIND = "fill"
+
+
+@dataclass
+class _WordsEntry:
+    network: WordSizes
+    tokens: list[str]
+
+
+@dataclass
+class _Description:
+    training: dict[str, Any]
+    network: Sizes
+    mixtures: dict[Kind, Mixture]
+    script: Script
+    words: _WordsEntry | None = None
 
 
 @dataclass
@@ -32,39 +47,37 @@ class Model:
     @classmethod
     def load(cls, path: StrPath | None) -> "Model":
         """From a model folder, or the bundled English model for None."""
-        with ModelFolder(BUNDLED if path is None else path).open(_KIND) as (description, arrays):
-            script, sizes = Script(**description["script"]), Sizes(**description["network"])
+        with ModelFolder(BUNDLED if path is None else path).open(_KIND) as saved:
+            description, arrays = saved.description(_Description), saved.arrays
+            script, sizes = description.script, description.network
             counts = Counts.unpack(section(arrays, "counts"))
             symbols = {len(script.alphabet), sizes.symbols, counts.trie.children[0]}
             if len(symbols) > 1 or len(script.words) != max(sizes.words - 1, 0):
-                raise ValueError("the alphabet or word list does not match the weights")
+                raise DamageError("the alphabet or word list does not match the weights")
             words = None
-            if entry := description.get("words"):
+            if entry := description.words:
                 weights = section(arrays, "words")
-                word_network = build(WordNetwork, WordSizes(**entry["network"]), weights)
-                words = Words(script, entry["tokens"], word_network)
+                word_network = build(WordNetwork, entry.network, weights)
+                words = Words(script, entry.tokens, word_network)
             return cls(
                 script,
                 build(Network, sizes, section(arrays, "network")),
                 counts,
-                {kind: Mixture(**description["mixtures"][kind]) for kind in Kind},
+                description.mixtures,
                 words,
-                description["training"],
-                description["finished"],
+                description.training,
+                saved.finished,
             )
 
     def save(self, folder: ModelFolder) -> None:
-        description = {
-            "training": self.training,
-            "network": asdict(self.network.sizes),
-            "mixtures": {kind.value: asdict(mixture) for kind, mixture in self.mixtures.items()},
-            "script": asdict(self.script),
-        }
+        description = _Description(self.training, self.network.sizes, self.mixtures, self.script)
         arrays = prefixed("network", pack_weights(self.network.state_dict()))
         if words := self.words:
-            sizes = asdict(words.network.sizes)
-            description["words"] = {"network": sizes, "tokens": words.vocabulary.tokens}
+            description.words = _WordsEntry(words.network.sizes, words.vocabulary.tokens)
             arrays |= prefixed("words", pack_weights(words.network.state_dict()))
         folder.save(
-            _KIND, description, arrays | prefixed("counts", self.counts.pack()), self.finished
+            _KIND,
+            description,
+            arrays | prefixed("counts", self.counts.pack()),
+            finished=self.finished,
         )

@@ -1,7 +1,7 @@
 """One training run: the counts, the character network, the word network, and their mixture."""
 
-import time
-from dataclasses import asdict, replace
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -16,15 +16,12 @@ from birnn.fill.sizing import Plan
 from birnn.fill.tasks import CharacterTask, WordTask
 from birnn.fill.words.network import WordNetwork
 from birnn.fill.words.trained import Words
+from birnn.storage.weights import build, pack_weights
 from birnn.text.folding import LINE_END
-from birnn.training.checkpoint import Checkpoint
-from birnn.training.folder import ModelFolder, prefixed, section
-from birnn.training.loop import Trainer, Weights
-from birnn.training.machines import Machine
+from birnn.training.loop import Weights
 from birnn.training.plot import save_plot
-from birnn.training.progress import Reporter
+from birnn.training.run import Run as TrainingRun
 from birnn.training.schedule import Budget, Schedule
-from birnn.training.weights import build, pack_weights
 
 _CALIBRATED = 1_000_000
 _CALIBRATING_SHARE = 0.08
@@ -32,44 +29,26 @@ _CALIBRATING_SECONDS = 30
 _GAPS_CALIBRATED = (20, 1000)  # of each kind: one for each second of training, within these
 _STEPS_A_SECOND = 4
 _WORTH_COUNTING = 0.01  # the held-out text's share, below which it adds nothing to the counts
-_FIRST = "characters"  # in a checkpoint of the word network, the finished first stage
 
 
 class Run:
-    def __init__(
-        self,
-        corpus: Corpus,
-        script: Script,
-        checkpoint: Checkpoint,
-        folder: ModelFolder,
-        machine: Machine,
-        reporter: Reporter,
-    ) -> None:
-        self.corpus, self.checkpoint, self.folder = corpus, checkpoint, folder
-        self.machine, self.reporter = machine, reporter
-        settings = checkpoint.settings
-        with folder.reporting_damage():
-            self.plan = Plan.from_json(settings["plan"])
-        self.budget, self.seed = Budget(*settings["budget"]), settings["seed"]
+    def __init__(self, corpus: Corpus, script: Script, plan: Plan, run: TrainingRun[Any]) -> None:
+        self.corpus, self.plan, self.run = corpus, plan, run
+        self.folder, self.machine, self.reporter = run.folder, run.machine, run.reporter
+        self.budget, self.seed = run.budget, run.options.seed
         self.script = replace(script, words=self.plan.words)
 
-    def train(self, started: float) -> None:
+    def train(self) -> None:
         """Carry on from the checkpoint. The leading process saves the finished model."""
         if self.machine.leads:
             self.counts = self._count(self.corpus.training)
-        budget, word_plan = self._loop_budget(time.monotonic() - started), self.plan.word_network
+        after = min(_CALIBRATING_SHARE * (self.budget.seconds or 0), _CALIBRATING_SECONDS)
+        budget, word_plan = self.run.loop_budget(after), self.plan.word_network
         share = word_plan.share if word_plan else 0
         corpus, script, seed, machine = self.corpus, self.script, self.seed, self.machine
-        if _FIRST not in self.checkpoint.settings:
-            first = CharacterTask(corpus, script, self.plan, seed, machine, self._publish)
-            self._loop(first, budget.part(1 - share))
-            self.checkpoint = Checkpoint(
-                self.checkpoint.fingerprint,
-                self.checkpoint.settings | {_FIRST: asdict(self.checkpoint.schedule)},
-                tensors=prefixed(_FIRST, first.module.cpu().state_dict()),
-            )
-        characters, words = section(self.checkpoint.tensors, _FIRST), None
-        schedules = {CharacterTask.unit: Schedule.from_json(self.checkpoint.settings[_FIRST])}
+        first = CharacterTask(corpus, script, self.plan, seed, machine, self._publish)
+        schedules = {first.unit: self._loop(first, budget.part(1 - share))}
+        characters, words = first.module.cpu().state_dict(), None
         if word_plan:
             second = WordTask(
                 corpus, script, word_plan, seed, machine, lambda w: self._publish(characters, w)
@@ -79,23 +58,13 @@ class Run:
         if machine.leads:
             self._finish(self._model(characters, words), schedules)
 
-    def _loop_budget(self, seconds_spent: float) -> Budget:
-        """What is left for the loops, after reading and counting and before calibrating."""
-        if not (seconds := self.budget.seconds):
-            return self.budget
-        before = self.checkpoint.settings.setdefault("seconds_before", seconds_spent)
-        after = min(_CALIBRATING_SHARE * seconds, _CALIBRATING_SECONDS)
-        return Budget(self.machine.agree(max(seconds - before - after, seconds / 2)), None)
-
     def _loop(self, task: CharacterTask | WordTask, budget: Budget) -> Schedule:
         parameters = sum(parameter.numel() for parameter in task.module.parameters())
         self.reporter.say(
             f"Training a {task.name} network of {parameters:,} parameters on {self.machine}"
         )
-        trainer = Trainer(task, self.checkpoint, self.folder, self.machine, task.plan.rates)
-        budget = Budget(budget.seconds, budget.steps or task.plan.max_steps)
-        with self.reporter.steps(task.unit) as on_step:
-            return trainer.run(budget, self.seed, on_step, may_stall=bool(budget.seconds))
+        budget, rates = Budget(budget.seconds, budget.steps or task.plan.max_steps), task.plan.rates
+        return self.run.train(task.name, task, budget, rates, may_stall=bool(budget.seconds))
 
     def _publish(self, characters: Weights, words: Weights | None = None) -> None:
         replace(self._model(characters, words), finished=False).save(self.folder)
@@ -117,7 +86,6 @@ class Run:
         }
         model.save(self.folder)
         save_plot(self.folder, schedules)
-        self.folder.checkpoint.unlink()
         summary = " and ".join(f"{loss:.2f} {unit}" for unit, loss in losses.items())
         self.reporter.say(f"Saved {self.folder.path}: {summary} held out")
 

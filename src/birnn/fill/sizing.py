@@ -3,7 +3,6 @@
 import math
 from collections import Counter
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import torch
@@ -12,7 +11,6 @@ from birnn.errors import InputError
 from birnn.fill.corpus import Corpus
 from birnn.fill.network import Network, Sizes
 from birnn.fill.script import Script
-from birnn.fill.words.network import WordSizes
 from birnn.fill.words.sizing import WordPlan, plan_words
 from birnn.text.alphabet import RESERVED
 from birnn.training.loop import Rates
@@ -48,15 +46,6 @@ class Plan:
     counts_bytes: int
     max_steps: int  # by which a small corpus has nothing left to teach
     word_network: WordPlan | None = None
-
-    @classmethod
-    def from_json(cls, fields: dict[str, Any]) -> "Plan":
-        def typed(plan: dict[str, Any], sizes: type) -> dict[str, Any]:
-            return plan | {"sizes": sizes(**plan["sizes"]), "rates": Rates(**plan["rates"])}
-
-        if words := fields.get("word_network"):
-            fields = fields | {"word_network": WordPlan(**typed(words, WordSizes))}
-        return cls(**typed(fields, Sizes))
 
 
 def plan(

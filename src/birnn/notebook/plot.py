@@ -1,13 +1,12 @@
 """The experiment's picture: learning curves, and which inputs each output depends on."""
 
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from birnn.errors import InputError
 from birnn.notebook.experiment import Experiment, Outcome
 from birnn.text import StrPath
-from birnn.text.files import replacing
+from birnn.text.output import check_output, output_file
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -17,16 +16,9 @@ SUFFIXES = (".png", ".svg", ".pdf")
 
 def check_plot_path(path: StrPath) -> None:
     """Refuse now what would otherwise fail after the training."""
-    file = Path(path)
-    if file.suffix.lower() not in SUFFIXES:
+    if Path(path).suffix.lower() not in SUFFIXES:
         raise InputError(f"cannot write {path}: a plot's name ends in {', '.join(SUFFIXES)}")
-    folder = file.resolve().parent
-    if not folder.is_dir():
-        raise InputError(f"cannot write {path}: there is no folder {folder}")
-    if file.is_dir():
-        raise InputError(f"cannot write {path}: it is a folder")
-    if not all(os.access(place, os.W_OK) for place in (folder, file) if place.exists()):
-        raise InputError(f"cannot write {path}: permission denied")
+    check_output(path)
 
 
 def save_plot(experiment: Experiment, path: StrPath) -> None:
@@ -42,7 +34,7 @@ def save_plot(experiment: Experiment, path: StrPath) -> None:
         outcome.leak_check.dependence.draw(below[column])
         below[column].set_title(f"{outcome.name}: what each output depends on")
     figure.legend(*above[0].get_legend_handles_labels(), loc="outside upper center", ncols=4)
-    with replacing(Path(path)) as file:
+    with output_file(path) as file:
         figure.savefig(file, format=Path(path).suffix[1:].lower())
 
 

@@ -1,18 +1,18 @@
 """A tagger's parts, and their form in a model folder."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
 import torch
 
+from birnn.storage import DamageError, ModelFolder
+from birnn.storage.weights import build, pack_weights
 from birnn.tagger.layout import CONLLU_COLUMNS, Layout
 from birnn.tagger.network import Network, Sizes
 from birnn.tagger.vocabulary import Vocabulary
 from birnn.text.files import StrPath
-from birnn.training.folder import ModelFolder
-from birnn.training.weights import build, pack_weights
 
-_KIND = "tagger"
+KIND = "tagger"
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,15 @@ class Origin:
 
 
 @dataclass
+class _Description:
+    training: dict[str, Any]
+    origin: Origin
+    network: Sizes
+    labels: list[str]
+    vocabulary: dict[str, list[str]]
+
+
+@dataclass
 class Model:
     vocabulary: Vocabulary
     labels: list[str]
@@ -44,22 +53,19 @@ class Model:
 
     @classmethod
     def load(cls, path: StrPath) -> "Model":
-        with ModelFolder(path).open(_KIND) as (description, arrays):
-            vocabulary, labels = Vocabulary(**description["vocabulary"]), description["labels"]
-            sizes = Sizes(**description["network"])
+        with ModelFolder(path).open(KIND) as saved:
+            description = saved.description(_Description)
+            vocabulary, labels = Vocabulary(**description.vocabulary), description.labels
+            sizes = description.network
             listed = len(vocabulary.symbols), len(vocabulary.features), len(labels)
             if listed != (sizes.symbols, sizes.features, sizes.labels):
-                raise ValueError("the vocabulary or the labels do not match the weights")
-            network = build(Network, sizes, arrays)
-            origin, training = Origin(**description["origin"]), description["training"]
-            return cls(vocabulary, labels, origin, network, training, description["finished"])
+                raise DamageError("the vocabulary or the labels do not match the weights")
+            network = build(Network, sizes, saved.arrays)
+            origin, training = description.origin, description.training
+            return cls(vocabulary, labels, origin, network, training, saved.finished)
 
     def save(self, folder: ModelFolder, weights: dict[str, torch.Tensor]) -> None:
-        description = {
-            "training": self.training,
-            "origin": asdict(self.origin),
-            "network": asdict(self.network.sizes),
-            "labels": self.labels,
-            "vocabulary": self.vocabulary.as_dict(),
-        }
-        folder.save(_KIND, description, pack_weights(weights), self.finished)
+        description = _Description(
+            self.training, self.origin, self.network.sizes, self.labels, self.vocabulary.as_dict()
+        )
+        folder.save(KIND, description, pack_weights(weights), finished=self.finished)

@@ -1,17 +1,18 @@
 """`birnn tagger train`: a labelled file in, a model folder out."""
 
-import time
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from birnn.storage import ModelFolder, section
 from birnn.tagger.batches import Batches
 from birnn.tagger.chunks import chunks
 from birnn.tagger.corpus import Corpus
 from birnn.tagger.decoding import Decoder
-from birnn.tagger.model import Model
+from birnn.tagger.model import KIND, Model
 from birnn.tagger.network import Sizes
 from birnn.tagger.objective import Objective
 from birnn.tagger.scores import Scores
@@ -19,18 +20,22 @@ from birnn.tagger.spans import OUTSIDE
 from birnn.tagger.tagger import Tagger
 from birnn.tagger.vocabulary import Vocabulary
 from birnn.text.files import StrPath
-from birnn.training import machines
-from birnn.training.checkpoint import Checkpoint
-from birnn.training.folder import ModelFolder, section
-from birnn.training.loop import Rates, Trainer, Weights
+from birnn.training.loop import Rates, Weights
+from birnn.training.options import Options
 from birnn.training.progress import Reporter
-from birnn.training.schedule import Budget
-from birnn.training.start import start_run
+from birnn.training.run import start_run
+from birnn.training.schedule import Budget, Schedule
 
 _RATES = Rates(recurrent=0.02, other=0.01, weight_decay=0.05)
 _EPOCHS, _FEWEST_STEPS = 40, 300
 _SECONDS_TO_SAVE = 5
 _SHIFTS = (0.0, -0.5, -1.0, -1.5, -2.0, -2.5, -3.0, -3.5, -4.0, 0.5, 1.0)
+
+
+@dataclass(frozen=True)
+class _Options(Options):
+    column: str | None = None
+    dev: str | None = field(default=None, compare=False)
 
 
 def train(
@@ -41,7 +46,7 @@ def train(
     column: str | int | None = None,
     minutes: float | None = None,
     steps: int | None = None,
-    seed: int = 0,
+    seed: int | None = None,
     resume: bool = False,
     overwrite: bool = False,
     device: str | None = None,
@@ -51,26 +56,33 @@ def train(
 
     The options are those of `birnn tagger train`. Under torchrun, later processes return None.
     """
-    started = time.monotonic()
-    budget = Budget.of(minutes, steps)
-    folder = ModelFolder(output)
-    run = start_run(folder, reporter, device=device, seed=seed, resume=resume, overwrite=overwrite)
-    with run as (machine, reporter):
-        corpus = Corpus.read(path, dev, column)
-        _describe(corpus, reporter)
-        checkpoint = Checkpoint(fingerprint := corpus.fingerprint(), {"seed": seed})
-        if resume:
-            checkpoint = machine.ask_leader(lambda: Checkpoint.load(folder))
-            checkpoint.check_data(fingerprint)
-        task = _Task(corpus, folder, checkpoint)
-        if minutes or steps or not resume:
-            checkpoint.settings["budget"] = machine.agree(task.fit(budget, started, machine))
-        trainer = Trainer(task, checkpoint, folder, machine, _RATES)
-        with reporter.steps(task.unit) as on_step:
-            budget = Budget(*checkpoint.settings["budget"])
-            trainer.run(budget, task.seed, on_step, may_stall=False)
-        reporter.say(f"Saved {folder.path}: {machine.ask_leader(task.finish)}")
-    return Tagger.from_pretrained(output) if machine.leads else None
+    with start_run(
+        KIND,
+        _Options,
+        output,
+        minutes=minutes,
+        steps=steps,
+        resume=resume,
+        overwrite=overwrite,
+        device=device,
+        reporter=reporter,
+        seed=seed,
+        column=None if column is None else str(column),
+        dev=None if dev is None else Path(dev),
+    ) as run:
+        corpus = Corpus.read(path, dev or run.options.dev, run.options.column)
+        _describe(corpus, run.reporter)
+        run.check_data(corpus.fingerprint())
+        task, budget = (
+            _Task(corpus, run.folder, run.options.seed),
+            run.loop_budget(_SECONDS_TO_SAVE),
+        )
+        if budget.seconds:  # end early where more would not help
+            enough = _EPOCHS * task.batches.in_an_epoch // run.machine.processes
+            budget = Budget(budget.seconds, max(enough, _FEWEST_STEPS))
+        schedule = run.train(KIND, task, budget, _RATES, may_stall=False)
+        run.reporter.say(f"Saved {output}: {run.machine.ask_leader(lambda: task.finish(schedule))}")
+    return Tagger.from_pretrained(output) if run.machine.leads else None
 
 
 def _describe(corpus: Corpus, reporter: Reporter) -> None:
@@ -85,9 +97,8 @@ def _describe(corpus: Corpus, reporter: Reporter) -> None:
 class _Task:
     """The tagger as a task for the training loop."""
 
-    def __init__(self, corpus: Corpus, folder: ModelFolder, checkpoint: Checkpoint) -> None:
-        self.corpus, self.folder = corpus, folder
-        self.schedule, self.seed = checkpoint.schedule, checkpoint.settings["seed"]
+    def __init__(self, corpus: Corpus, folder: ModelFolder, seed: int) -> None:
+        self.corpus, self.folder, self.seed = corpus, folder, seed
         vocabulary, feature_counts = Vocabulary.of(corpus.word_counts())
         self.batches = Batches(corpus.training, vocabulary, corpus.labels, self.seed)
         sizes = Sizes(len(vocabulary.symbols), len(vocabulary.features), len(corpus.labels))
@@ -98,14 +109,6 @@ class _Task:
         self.unit = "points short of 100 F1" if self.decoder.scheme else "errors in 100 words"
         # Saved with the weights that it suits. See `held_out_loss`.
         self.module.register_buffer("shift", torch.zeros(len(corpus.labels)))
-
-    def fit(self, budget: Budget, started: float, machine: machines.Machine) -> Budget:
-        """Leave time for what surrounds the loop, and end early where more would not help."""
-        if not budget.seconds:
-            return budget
-        left = budget.seconds - (time.monotonic() - started) - _SECONDS_TO_SAVE
-        steps = max(_EPOCHS * self.batches.in_an_epoch // machine.processes, _FEWEST_STEPS)
-        return Budget(max(left, budget.seconds / 2), steps)
 
     def batch(self, index: int) -> tuple[Tensor, ...]:
         return self.batches[index]
@@ -127,23 +130,22 @@ class _Task:
                     tally.add(example.labels, labels)
         errors = [100 - 100 * (t.accuracy if t.f1 is None else t.f1) for t in tallies]
         self.module.get_buffer("shift").copy_(torch.from_numpy(shifts[np.argmin(errors)]))
-        return min(errors) + 1e-9 / self.schedule.step  # of two that tie, the later is kept
+        return min(errors)
 
     def publish(self, weights: Weights) -> None:
         replace(self.model, finished=False).save(self.folder, _shifted(weights))
 
-    def finish(self) -> str:
-        assert self.schedule.best is not None
-        score = 100 - self.schedule.best.held_out_loss
+    def finish(self, schedule: Schedule) -> str:
+        assert schedule.best is not None
+        score = 100 - schedule.best.held_out_loss
         measure = "f1" if self.decoder.scheme else "accuracy"
         self.model.training = {
             "words": self.corpus.word_counts().total(),
-            "steps": self.schedule.step,
+            "steps": schedule.step,
             "seed": self.seed,
             f"held_out_{measure}": round(score / 100, 4),
         }
         self.model.save(self.folder, _shifted(self.module.state_dict()))
-        self.folder.checkpoint.unlink()
         return f"{score:.2f}% {measure.replace('f1', 'F1')} held out"
 
 

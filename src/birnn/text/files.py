@@ -1,54 +1,73 @@
 """Text out of files and pipes, in the encodings that people save."""
 
+import codecs
 import io
+import logging
 import os
-import shutil
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
-
-from charset_normalizer import from_bytes
+from typing import NamedTuple
 
 from birnn.errors import InputError
+from birnn.text.encodings import NotTextError, encoding_of
 
 StrPath = str | os.PathLike[str]
 
 _SAMPLE_BYTES = 1 << 23
-_PIPE_PAGE = 4096
-_BINARY_SIGNATURES = {b"%PDF-": "a PDF", b"PK\x03\x04": "a zip, Word or EPUB file"}
+# A decoder fails on a whole block. Marking the bad bytes instead lets their line be named.
+_MARKING, _UNDECODED = "birnn.mark", "\udfff"
+codecs.register_error(_MARKING, lambda error: (_UNDECODED, error.end))
+
+_log = logging.getLogger(__name__)
 
 
-class NotTextError(InputError):
-    """The file holds something other than plain text."""
+class TextFile(NamedTuple):
+    name: str
+    encoding: str  # Python's name: encoding the lines with it restores a byte-order mark too
+    lines: Iterator[str]
 
 
-def read_text(path: StrPath) -> str:
-    r"""The whole file, with every line end as "\n"."""
-    return "".join(read_lines(path))
-
-
-def read_lines(path: StrPath | None, *, keep_line_ends: bool = False) -> Iterator[str]:
-    r"""Stream the lines of a file, or of standard input for None.
+@contextmanager
+def open_text(
+    path: StrPath | None, *, encoding: str | None = None, keep_line_ends: bool = False
+) -> Iterator[TextFile]:
+    r"""A file, or standard input for None, in `encoding` or else the one that it seems to have.
 
     Lines end in "\n", or as they do in the file with `keep_line_ends`.
     """
     name = "standard input" if path is None else os.fspath(path)
     source = sys.stdin.fileno() if path is None else path
-    with io.BufferedReader(io.FileIO(source, closefd=path is not None), _SAMPLE_BYTES) as binary:
-        encoding = _encoding(_whole_characters(binary.peek()), name)
-        with io.TextIOWrapper(binary, encoding, newline="" if keep_line_ends else None) as lines:
-            try:
-                # Files joined with `cat` keep a byte-order mark at the start of each part.
-                yield from (line.removeprefix("\ufeff") for line in lines)
-            except UnicodeError:
-                raise NotTextError(f"{name} changes encoding part way; save it as UTF-8") from None
+    # Unlike FileIO, `open` reads a Windows console as Unicode.
+    with open(source, "rb", _SAMPLE_BYTES, closefd=path is not None) as binary:
+        assert isinstance(binary, io.BufferedReader)
+        if path is None and binary.isatty():
+            encoding = encoding_of(b"", name, sys.stdin.encoding)
+        else:
+            encoding = _announced(binary.peek(), name, encoding)
+        with io.TextIOWrapper(binary, encoding, _MARKING, "" if keep_line_ends else None) as lines:
+            yield TextFile(name, encoding, _checked(lines, name, encoding))
 
 
-def decode(data: bytes, name: str) -> str:
+def read_lines(
+    path: StrPath | None, *, encoding: str | None = None, keep_line_ends: bool = False
+) -> Iterator[str]:
+    """Stream the lines that `open_text` gives."""
+    with open_text(path, encoding=encoding, keep_line_ends=keep_line_ends) as file:
+        yield from file.lines
+
+
+def read_text(path: StrPath, *, encoding: str | None = None) -> str:
+    r"""The whole file, with every line end as "\n"."""
+    return "".join(read_lines(path, encoding=encoding))
+
+
+def decode(data: bytes, name: str, *, encoding: str | None = None) -> str:
     """The text of a file's whole content, with its own line ends."""
-    return data.decode(_encoding(data, name)).removeprefix("\ufeff")
+    encoding = _announced(data[:_SAMPLE_BYTES], name, encoding)
+    lines = io.TextIOWrapper(io.BytesIO(data), encoding, _MARKING, newline="")
+    return "".join(_checked(lines, name, encoding))
 
 
 def list_files(paths: Sequence[StrPath]) -> list[Path]:
@@ -64,45 +83,25 @@ def list_files(paths: Sequence[StrPath]) -> list[Path]:
     return list(files.values())
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Write a file whole or not at all: what it held stays until the new content is on disk."""
-    target = path.resolve()
-    if target.exists() and not target.is_file():  # a device or a pipe cannot be swapped
-        with path.open("wb") as stream:
-            yield stream
-        return
-    partial = target.with_name(f".{target.name}.partial")
+def _announced(sample: bytes, name: str, stated: str | None) -> str:
+    """A guess can be wrong, so it is logged. The command line shows the log."""
+    encoding = encoding_of(sample, name, stated)
+    if stated is None and not encoding.startswith("utf-8"):
+        _log.info("Reading %s as %s; if that is wrong, give --encoding", name, encoding)
+    return encoding
+
+
+def _checked(lines: Iterable[str], name: str, encoding: str) -> Iterator[str]:
+    number = 1
     try:
-        with partial.open("wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        if target.exists():
-            shutil.copymode(target, partial)
-        partial.replace(target)
-    except OSError as error:
-        if error.filename in (None, str(partial)):
-            error.filename = str(path)
-        raise
-    finally:
-        partial.unlink(missing_ok=True)
-
-
-def _whole_characters(buffer: bytes) -> bytes:
-    """A full buffer may end inside a character."""
-    ends = range(len(buffer) - 2, 0, -2) if len(buffer) % _PIPE_PAGE == 0 else ()
-    return buffer[: next((end for end in ends if buffer[end] & 0xC0 != 0x80), None)]
-
-
-def _encoding(sample: bytes, name: str) -> str:
-    for signature, kind in _BINARY_SIGNATURES.items():
-        if sample.startswith(signature):
-            raise NotTextError(f"{name} is {kind}, not plain text; export its text first")
-    # The noise threshold is off: gap marks and rare scripts look like noise to it.
-    matches = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=float("inf"))
-    valid = {encoding for match in matches for encoding in match.could_be_from_charset}
-    best = matches.best()
-    if best is None or "\0" in str(best):
-        raise NotTextError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252")
-    return "utf_8" if "utf_8" in valid else best.encoding
+        for line in lines:
+            if _UNDECODED in line:
+                raise UnicodeError
+            # Files joined with `cat` keep a byte-order mark at the start of each part.
+            yield line.removeprefix("\ufeff")
+            number += 1
+    except UnicodeError:  # UTF-16 raises it too, for want of a byte-order mark
+        raise NotTextError(
+            f"{name}, line {number}: a byte is not {encoding.removesuffix('-sig').upper()}; "
+            "mend that line, or give the file's --encoding"
+        ) from None

@@ -1,1 +1,1 @@
-"""One training loop and one model folder for every kind of model."""
+"""One training loop, and one way to resume it, for every kind of model."""

@@ -1,39 +1,60 @@
 """Everything that an interrupted run needs to carry on, in one safetensors file."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
+import msgspec
 import safetensors.torch
 import torch
-from safetensors import safe_open
+from safetensors import SafetensorError, safe_open
 
-from birnn.errors import InputError
-from birnn.training.folder import ModelFolder
-from birnn.training.schedule import Schedule
+from birnn.storage import ModelFolder
+from birnn.storage.folder import foreign
+from birnn.storage.saved import parse, typed
+from birnn.training.schedule import Budget, Schedule
+
+_KEY = "birnn"
+
+
+@dataclass
+class State:
+    """`options` and `plan` are dataclasses of the kind of model, which `Run` types again."""
+
+    kind: str
+    options: Any
+    budget: Budget
+    fingerprint: str = ""  # of the training data
+    plan: Any = None
+    seconds_before: float | None = None  # spent before the first step
+    finished_stages: dict[str, Schedule] = field(default_factory=dict)
+    schedule: Schedule = field(default_factory=Schedule)  # of the stage under way
 
 
 @dataclass
 class Checkpoint:
-    fingerprint: str  # of the training data
-    settings: dict[str, Any]  # whatever the caller needs to rebuild the same run
-    schedule: Schedule = field(default_factory=Schedule)
+    state: State
     tensors: dict[str, torch.Tensor] = field(default_factory=dict)
 
     def save(self, folder: ModelFolder) -> None:
-        state = json.dumps([self.fingerprint, self.settings, asdict(self.schedule)])
-        folder.write(folder.checkpoint, safetensors.torch.save(self.tensors, {"state": state}))
+        saved_state(folder)
+        metadata = {_KEY: json.dumps(msgspec.to_builtins(self.state))}
+        folder.write(folder.checkpoint, safetensors.torch.save(self.tensors, metadata))
 
     @classmethod
     def load(cls, folder: ModelFolder) -> "Checkpoint":
-        with folder.reporting_damage(), safe_open(folder.checkpoint, "pt") as file:
-            fingerprint, settings, fields = json.loads(file.metadata()["state"])
-            schedule, names = Schedule.from_json(fields), file.keys()
-            return cls(fingerprint, settings, schedule, {n: file.get_tensor(n) for n in names})
+        with folder.reporting_damage():
+            state = typed(parse(saved_state(folder) or ""), State)
+        # Read, not mapped: Windows could not replace a file whose tensors are still in use.
+        return cls(state, safetensors.torch.load(folder.checkpoint.read_bytes()))
 
-    def check_data(self, fingerprint: str) -> None:
-        if fingerprint != self.fingerprint:
-            raise InputError(
-                "the corpus, or the options for reading it, changed since this run began; "
-                "restore them, or start again with --overwrite"
-            )
+
+def saved_state(folder: ModelFolder) -> str | None:
+    """None if there is no checkpoint. Refuses one that birnn may not replace."""
+    if not folder.checkpoint.exists():
+        return None
+    try:
+        with safe_open(folder.checkpoint, "np") as file:
+            return (file.metadata() or {})[_KEY]
+    except (SafetensorError, KeyError):
+        raise foreign(folder.checkpoint) from None

@@ -9,8 +9,9 @@ import numpy as np
 import torch
 from torch import nn
 
+from birnn.storage import ModelFolder, prefixed, section
+from birnn.storage.weights import load_weights
 from birnn.training.checkpoint import Checkpoint
-from birnn.training.folder import ModelFolder, prefixed, section
 from birnn.training.interrupts import deferred_interrupt
 from birnn.training.machines import Machine
 from birnn.training.muon import InnerLinear, Muon
@@ -22,6 +23,8 @@ SECONDS_BETWEEN_CHECKPOINTS = 30.0
 
 
 class Task(Protocol):
+    unit: str  # of its losses
+
     @property
     def module(self) -> nn.Module:
         """Called with a batch's items, it returns the loss."""
@@ -58,14 +61,14 @@ class Trainer:
         self.module = task.module.to(machine.device)
         self.optimizers = _optimizers(self.module, rates, machine)
         self.best: Weights = {}
-        if checkpoint.schedule.step:
+        if checkpoint.state.schedule.step:
             with folder.reporting_damage():
                 self._restore(checkpoint.tensors)
 
     def run(
         self, budget: Budget, seed: int, on_step: Callable[[Schedule], None], *, may_stall: bool
     ) -> Schedule:
-        schedule, machine = self.checkpoint.schedule, self.machine
+        schedule, machine = self.checkpoint.state.schedule, self.machine
         replica = machine.replicate(self.module)
         saved = time.monotonic()
         started = saved - schedule.seconds
@@ -126,7 +129,7 @@ class Trainer:
             self.task.publish(self.best or current)
 
     def _restore(self, tensors: Weights) -> None:
-        self.module.load_state_dict(section(tensors, "current"))
+        load_weights(self.module, section(tensors, "current"))
         self.best = section(tensors, "best")
         for number, optimizer in enumerate(self.optimizers):
             saved = optimizer.state_dict()

@@ -1,9 +1,14 @@
 """The picture of a run's losses."""
 
 import io
+from itertools import count
+from pathlib import Path
 
-from birnn.training.folder import ModelFolder
+from birnn.storage import ModelFolder
 from birnn.training.schedule import Schedule
+
+_SOFTWARE = "birnn"
+_OUR_MARK = f"tEXtSoftware\0{_SOFTWARE}".encode()
 
 
 def save_plot(folder: ModelFolder, schedules: dict[str, Schedule]) -> None:
@@ -21,5 +26,11 @@ def save_plot(folder: ModelFolder, schedules: dict[str, Schedule]) -> None:
         axes.set(xlabel="step", ylabel=unit)
         axes.legend()
     picture = io.BytesIO()
-    figure.savefig(picture, format="png", dpi=110)
-    folder.write(folder.plot, picture.getvalue())
+    figure.savefig(picture, format="png", dpi=110, metadata={"Software": _SOFTWARE})
+    names = (f"loss-{number}.png" if number > 1 else "loss.png" for number in count(1))
+    folder.write(next(filter(_is_ours, map(folder.path.joinpath, names))), picture.getvalue())
+
+
+def _is_ours(path: Path) -> bool:
+    """Free, or holding an earlier run's picture."""
+    return not path.exists() or (path.is_file() and _OUR_MARK in path.read_bytes()[:200])

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from birnn.errors import InputError
 
@@ -56,15 +56,10 @@ class Schedule:
     cool_down: tuple[int, int] | None = None  # its first and last step
     history: list[Evaluation] = field(default_factory=list)
 
-    @classmethod
-    def from_json(cls, fields: dict[str, Any]) -> "Schedule":
-        schedule = cls(**fields)
-        schedule.history = [Evaluation(*evaluation) for evaluation in schedule.history]
-        return schedule
-
     @property
     def best(self) -> Evaluation | None:
-        return min(self.history, key=lambda evaluation: evaluation.held_out_loss, default=None)
+        """Of two that tie, the later."""
+        return min(self.history[::-1], key=lambda e: e.held_out_loss, default=None)
 
     @property
     def finished(self) -> bool:

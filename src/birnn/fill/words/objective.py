@@ -8,7 +8,7 @@ from torch.nn import functional
 
 from birnn.fill.words.network import WordNetwork, WordSizes
 from birnn.fill.words.vocabulary import Vocabulary
-from birnn.training.folder import section
+from birnn.storage import section
 from birnn.training.loop import Weights
 
 _ONE_SIDED_WEIGHT = 0.5

@@ -13,6 +13,7 @@ from birnn.fill.script import APOSTROPHE, Script
 from birnn.fill.words.network import BOTH, WordNetwork, normalized
 from birnn.fill.words.vocabulary import Vocabulary
 from birnn.layers import accelerate
+from birnn.storage import DamageError
 
 _SUMMED, _STRIDE = 512, 32  # a total takes in the commonest tokens, and a sample of the others
 
@@ -20,7 +21,7 @@ _SUMMED, _STRIDE = 512, 32  # a total takes in the commonest tokens, and a sampl
 class Words:
     def __init__(self, script: Script, tokens: list[str], network: WordNetwork) -> None:
         if len(tokens) != network.sizes.tokens:
-            raise ValueError("the word network does not match its tokens")
+            raise DamageError("the word network does not match its tokens")
         self.vocabulary = Vocabulary(script, tokens)
         self.network = accelerate(network, precision="int8")
         self.word = re.compile(script.word)

@@ -1,23 +1,29 @@
 import errno
 import json
 import os
+from dataclasses import dataclass
 
 import numpy as np
 import pytest
 import torch
 
 from birnn import InputError
-from birnn.training.folder import ModelFolder
-from birnn.training.weights import pack_weights, unpack_weights
+from birnn.storage import ModelFolder
+from birnn.storage.weights import pack_weights, unpack_weights
+
+
+@dataclass
+class Toy:
+    value: int
 
 
 def save(folder, value, finished=True):
-    folder.save("toy", {"value": value}, {"array": np.full(3, value)}, finished)
+    folder.save("toy", Toy(value), {"array": np.full(3, value)}, finished=finished)
 
 
 def load(folder):
-    with folder.open("toy") as (description, arrays):
-        return description["value"], arrays["array"][0]
+    with folder.open("toy") as saved:
+        return saved.description(Toy).value, saved.arrays["array"][0]
 
 
 @pytest.fixture
@@ -62,6 +68,10 @@ def edit(path, **changes):
         (lambda description, weights: description.write_text("[]"), "damaged"),
         (lambda description, weights: edit(description, format_version=99), "upgrade birnn"),
         (lambda description, weights: edit(description, kind="tagger"), "is a tagger model"),
+        (lambda description, weights: edit(description, value=2), "model.json does not match"),
+        (lambda description, weights: edit(description, format_version=2), "does not match"),
+        (lambda description, weights: edit(description, description_sha256=None), "does not match"),
+        (lambda description, weights: edit(description, finished="yes"), "bool.*finished"),
     ],
 )
 def test_damage_is_named(folder, damage, message):
@@ -70,12 +80,28 @@ def test_damage_is_named(folder, damage, message):
         load(folder)
 
 
-def test_a_finished_model_is_replaced_only_when_asked(folder):
-    with pytest.raises(InputError, match="--overwrite"):
-        folder.check_writable(resume=False, overwrite=False)
-    with pytest.raises(InputError, match="no unfinished training"):
-        folder.check_writable(resume=True, overwrite=False)
-    folder.check_writable(resume=False, overwrite=True)
+def test_a_wrongly_typed_field_of_an_old_format_is_named(folder):
+    edit(folder.path / "model.json", format_version=2, description_sha256=None, value="1")
+    with pytest.raises(InputError, match=r"damaged: Expected `int`, got `str` - at `\$.value`"):
+        load(folder)
+
+
+def test_other_line_ends_are_no_damage(folder):
+    description = folder.path / "model.json"
+    description.write_bytes(description.read_bytes().replace(b"\n", b"\r\n"))
+    assert load(folder) == (1, 1)
+
+
+def test_a_programming_error_is_not_called_damage(folder):
+    with pytest.raises(TypeError), folder.open("toy") as saved:
+        len(saved.version)
+
+
+@pytest.mark.parametrize("name", ["bert-base-v1", "0123456789ab"])
+def test_weights_of_the_users_own_are_spared(folder, name):
+    (theirs := folder.path / f"weights-{name}.safetensors").write_text("theirs")
+    save(folder, 2)
+    assert theirs.read_text() == "theirs"
 
 
 def test_matrices_take_a_byte_a_weight_and_lose_little():

@@ -6,7 +6,8 @@ from typing import TypeVar
 import numpy as np
 import torch
 
-from birnn.training.folder import Arrays
+from birnn.storage.arrays import Arrays
+from birnn.storage.saved import DamageError
 
 Sizes = TypeVar("Sizes")
 Module = TypeVar("Module", bound=torch.nn.Module)
@@ -35,11 +36,21 @@ def unpack_weights(arrays: Arrays) -> dict[str, torch.Tensor]:
     }
 
 
+def load_weights(module: torch.nn.Module, weights: dict[str, torch.Tensor]) -> None:
+    try:
+        module.load_state_dict(weights)
+    except RuntimeError as error:
+        raise DamageError("the weights do not fit the network's sizes") from error
+
+
 def build(kind: Callable[[Sizes], Module], sizes: Sizes, packed_weights: Arrays) -> Module:
     """Ready for inference, and made without touching the caller's random state."""
     with torch.random.fork_rng(devices=[]):
-        module = kind(sizes)
-    module.load_state_dict(unpack_weights(packed_weights))
+        try:
+            module = kind(sizes)
+        except (ValueError, RuntimeError) as error:
+            raise DamageError(f"no network has its sizes: {error}") from error
+    load_weights(module, unpack_weights(packed_weights))
     for layer in module.modules():
         if isinstance(layer, torch.nn.Linear):  # one row times columns is twice as fast
             layer.weight.data = layer.weight.data.T.contiguous().T
