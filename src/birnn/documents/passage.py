@@ -1,8 +1,11 @@
 """What every format gives a model to read, and what it takes back."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
+
+from birnn.text.folding import EXPANSION_END, EXPANSION_START
 
 
 class Unit(StrEnum):
@@ -49,6 +52,7 @@ class Passage:
     line: int = 1  # of its file, where it starts
     restorations: list[Restoration] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)  # marks that were not understood, as messages
+    language: str = ""  # its tag, where the file gives one
 
 
 class Proposal(NamedTuple):
@@ -65,3 +69,18 @@ class Change(NamedTuple):
     start: int
     end: int
     text: str
+
+
+def shown(text: str) -> str:
+    """Known text or a reading as an editor prints it, with its expansions in round brackets."""
+    return text.replace(EXPANSION_START, "(").replace(EXPANSION_END, ")")
+
+
+def apply(text: str, changes: Iterable[Change]) -> str:
+    """The text after changes that are in order and do not overlap."""
+    pieces: list[str] = []
+    position = 0
+    for start, end, new in changes:
+        pieces += text[position:start], new
+        position = end
+    return "".join(pieces) + text[position:]

@@ -11,7 +11,8 @@ EXPANSION_START, EXPANSION_END = "\ufdd0", "\ufdd1"
 _SPACES = "\t\n\v\f\r\x1c\x1d\x1e\x1f\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000"
 _INVISIBLE = "\0\xad\u200b\u200e\u200f\u2060\ufeff"
 _FOLDS = {
-    **dict.fromkeys("‘’‚‛", "'"),
+    # Not ʾ, ʿ or ʻ, which are letters.
+    **dict.fromkeys("‘’‚‛\u02bc\u1fbd\u1fbf\uff07", "'"),
     **dict.fromkeys("“”„‟", '"'),
     **dict.fromkeys([*_SPACES, *map(chr, range(0x2000, 0x200B))], " "),
     **dict.fromkeys(_INVISIBLE, ""),
@@ -19,7 +20,13 @@ _FOLDS = {
 }
 _FOLDABLE = re.compile(f"[{''.join(_FOLDS)}]")
 _SPACE_RUN = re.compile("  +")
-_BROKEN_WORD = re.compile(r"(?<=[^\W\d])[-\xad\u2010] *(?:\r\n?|\n) *(?=[^\W\d])")
+_WORD_PART = r"[^\W\d]|[\u0300-\u036f\ufdd0-\ufdef]"  # noncharacters stand for gaps and brackets
+_BROKEN_WORD = re.compile(rf"(?<={_WORD_PART})[-\xad\u2010] *(?:\r\n?|\n) *(?={_WORD_PART})")
+# Greek breathings typed beside their capital, and an elision typed as a breathing.
+_LOOSE_BREATHING = re.compile(
+    r"(?<!\w)([\u1fbd\u1fbf\u1ffe])([ΑΕΗΙΟΥΩΡ])(?=[^\W\d])|(?<=[βγδζθκλμνξπστφχψ])\u0313"
+)
+_BREATHINGS = re.compile("[\u1fbd\u1fbf\u1ffe\u0313]")
 
 
 def fold(text: str) -> str:
@@ -29,8 +36,16 @@ def fold(text: str) -> str:
     """
     if "\n" in text or "\r" in text:
         text = _BROKEN_WORD.sub("", text)
-    text = _FOLDABLE.sub(lambda match: _FOLDS[match[0]], text)
-    return _SPACE_RUN.sub(" ", unicodedata.normalize("NFC", text))
+    if not text.isascii() and _BREATHINGS.search(text):
+        text = _LOOSE_BREATHING.sub(_settle_breathing, text)
+    text = unicodedata.normalize("NFC", _FOLDABLE.sub(lambda match: _FOLDS[match[0]], text))
+    return _SPACE_RUN.sub(" ", text) if "  " in text else text
+
+
+def _settle_breathing(match: re.Match[str]) -> str:
+    if not match[1]:
+        return "'"
+    return match[2] + ("\u0314" if match[1] == "\u1ffe" else "\u0313")
 
 
 def is_letter(character: str) -> bool:

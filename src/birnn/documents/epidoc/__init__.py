@@ -1,0 +1,1 @@
+"""EpiDoc: editions in TEI XML."""

@@ -1,0 +1,111 @@
+"""birnn's own readings in EpiDoc, from which the editor's `<gap>` can be recovered byte for byte.
+
+A `<supplied>` that took a gap's place keeps it in a processing instruction. One that is open on a
+side stands beside the gap, with a space between them.
+"""
+
+import re
+from collections.abc import Mapping
+from xml.sax.saxutils import escape
+
+from lxml import etree
+
+from birnn.documents.epidoc.gaps import attributes_of
+from birnn.documents.passage import Proposal
+from birnn.documents.xml import Element, local_name
+from birnn.text.folding import EXPANSION_END, EXPANSION_START, is_on_stone
+
+RESP = "#birnn"
+TARGET = "birnn"
+_EXPANSION = f"{EXPANSION_START}([^{EXPANSION_END}]*){EXPANSION_END}"
+_LETTERS = r"[\w\u0300-\u036f]"
+_WORD = re.compile(rf"((?:{_LETTERS}|{EXPANSION_START}[^{EXPANSION_END}]*{EXPANSION_END})+)")
+_NAMESPACES = re.compile(r"""\sxmlns(?::[^\s=]+)?\s*=\s*(?:"[^"]*"|'[^']*')""")
+_KEPT = re.compile(rf"<\?{TARGET}\s+(.*?)\?>", re.DOTALL)
+_NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def is_ours(node: Element) -> bool:
+    return local_name(node) in ("supplied", "gap") and RESP in node.get("resp", "").split()
+
+
+def site_at(first: Element) -> tuple[list[Element], Mapping[str, str]]:
+    """The elements of the gap that starts at a `<gap>` or a proposal, and that gap's attributes."""
+    elements = [first]
+    while len(elements) < 3 and _belong_together(elements[-1], elements[-1].getnext()):
+        elements.append(elements[-1].getnext())
+        if local_name(elements[-1]) == "gap":
+            break
+    if gap := [element for element in elements if local_name(element) == "gap"]:
+        return elements, gap[0].attrib
+    return elements, attributes_of(original(first, etree.tostring(first, encoding="unicode")))
+
+
+def original(element: Element, written: str) -> str:
+    """The XML of a gap, or of the one that a proposal replaced."""
+    if local_name(element) == "gap":
+        return written
+    if kept := _KEPT.search(written):
+        return _unshield(kept[1])
+    expanded = "".join(text for ex in element.iter("{*}ex") for text in ex.itertext())
+    letters = sum(map(is_on_stone, "".join(element.itertext()))) - sum(map(is_on_stone, expanded))
+    return new_gap(written, f'quantity="{max(letters, 1)}"')
+
+
+def _belong_together(left: Element, right: Element | None) -> bool:
+    if right is None or left.tail or {local_name(left), local_name(right)} != {"gap", "supplied"}:
+        return False
+    supplied, side = (left, -1) if local_name(left) == "supplied" else (right, 0)
+    if not is_ours(supplied) or any(node.tag is etree.PI for node in supplied):
+        return False
+    return ("".join(supplied.itertext()) or "?")[side] == " "
+
+
+def new_gap(beside: str, attributes: str) -> str:
+    prefix, namespaces = _naming(beside)
+    return f'<{prefix}gap{namespaces} reason="lost" {attributes} unit="character"/>'
+
+
+def write(gap: str, proposal: Proposal, *, is_open: bool) -> str:
+    """What takes the place of a gap's XML. `is_open` says that its length is unknown."""
+    prefix, namespaces = _naming(gap)
+    start = f'<{prefix}supplied{namespaces} reason="lost" resp="{RESP}" cert="low">'
+    end = f"</{prefix}supplied>"
+    text, before, after = proposal
+    text = text.lstrip() if before else text
+    content = _content(text.rstrip() if after else text, prefix)
+    if not (is_open and (before or after)):
+        return f"{start}<?{TARGET} {_shield(gap)}?>{'…' * before}{content}{'…' * after}{end}"
+    second = new_gap(gap, f'resp="{RESP}" extent="unknown"') if before else gap
+    return f"{gap * before}{start}{' ' * before}{content}{' ' * after}{end}{second * after}"
+
+
+def _naming(element: str) -> tuple[str, str]:
+    """The prefix of an element's name, and the namespaces that it declares itself."""
+    tag = element.partition(">")[0]
+    prefix = re.match(r"<([^\s:/]+:)?", tag)
+    return (prefix and prefix[1]) or "", "".join(_NAMESPACES.findall(tag))
+
+
+def _content(text: str, prefix: str) -> str:
+    def element(name: str, content: str) -> str:
+        return f"<{prefix}{name}>{content}</{prefix}{name}>" if content else ""
+
+    def word(letters: str) -> str:
+        if EXPANSION_START not in letters:
+            return escape(letters)
+        pieces = enumerate(re.split(_EXPANSION, letters))
+        return element(
+            "expan", "".join(element(("abbr", "ex")[n % 2], escape(p)) for n, p in pieces)
+        )
+
+    return "".join(map(word, _WORD.split(_NOT_XML.sub("", text))))
+
+
+def _shield(xml: str) -> str:
+    """An instruction cannot hold `?>`."""
+    return re.sub(r"\?(\\*)>", r"?\\\1>", xml)
+
+
+def _unshield(text: str) -> str:
+    return re.sub(r"\?\\(\\*)>", r"?\1>", text)

@@ -1,0 +1,1 @@
+"""The Leiden conventions, in which editors of inscriptions and papyri print their texts."""

@@ -1,0 +1,25 @@
+"""A dialect is a table of rules, each of which reads one kind of mark."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from birnn.documents.canvas import Canvas, Meaning
+
+DIGITS = "0123456789"
+SPACE = "[ \xa0]"
+NEWLINE = r"(?:\r\n?|\n)"
+
+Reader = Callable[[re.Match[str], Canvas], Meaning]
+
+
+class Rule(NamedTuple):
+    signs: frozenset[str]  # only a text with one of these characters needs the search
+    pattern: re.Pattern[str]
+    read: Reader
+
+
+def rule(signs: str, pattern: str, meaning: Reader | Meaning = "") -> Rule:
+    """By default, what matches is not text."""
+    read = meaning if callable(meaning) else lambda mark, canvas: meaning
+    return Rule(frozenset(signs), re.compile(pattern), read)

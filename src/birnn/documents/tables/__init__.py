@@ -1,0 +1,1 @@
+"""Tables, in which a passage is one cell of each row."""
