@@ -54,7 +54,9 @@ class Canvas:
     def paint(
         self, pattern: re.Pattern[str], read: Callable[[re.Match[str], "Canvas"], Meaning]
     ) -> None:
-        self.text = pattern.sub(lambda mark: self.cover(mark.start(), mark.end(), read(mark, self)), self.text)
+        self.text = pattern.sub(
+            lambda mark: self.cover(mark.start(), mark.end(), read(mark, self)), self.text
+        )
 
     def cover(self, start: int, end: int, meaning: Meaning) -> str:
         """What should stand at `start:end` from now on."""
