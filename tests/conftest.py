@@ -3,6 +3,7 @@ import signal
 import sys
 
 import pytest
+import torch
 from hypothesis import HealthCheck, settings
 
 from birnn.cli import main
@@ -16,6 +17,8 @@ settings.load_profile("seeded")
 def pytest_configure(config):
     # Kernels that the tests compile stay with the checkout, out of the user's own cache.
     os.environ.setdefault("BIRNN_CACHE", str(config.rootpath / ".pytest_cache" / "birnn"))
+    # Runs that must repeat exactly keep their threads, however busy the machine is.
+    os.environ.setdefault("OMP_NUM_THREADS", str(torch.get_num_threads()))
     # A job that a shell starts in the background ignores Ctrl-C, which some tests press.
     signal.signal(signal.SIGINT, signal.default_int_handler)
 

@@ -99,3 +99,4 @@ def test_folders_give_each_visible_file_once(tmp_path):
         (tmp_path / name).write_text("x")
     found = list_files([tmp_path, tmp_path / "b.txt"])
     assert found == [tmp_path / "b.txt", tmp_path / "deep/a.txt"]
+    assert list_files([tmp_path / "*.txt"]) == [tmp_path / "b.txt"]

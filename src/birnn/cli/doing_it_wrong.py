@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from birnn.cli import options
-from birnn.cli.console import printable, say
+from birnn.cli.console import printable, say, write
 
 if TYPE_CHECKING:
     from birnn.notebook import Epoch, Experiment
@@ -28,12 +28,13 @@ def doing_it_wrong(
     cell: Annotated[str, typer.Option(help="lstm, gru or rnn.")] = "lstm",
     hidden: Annotated[int, typer.Option(help="Width of each direction, up to 1024.")] = 256,
     layers: Annotated[int, typer.Option(help="Depth, up to 8.")] = 2,
-    seed: options.Seed = None,
+    seed: Annotated[int, typer.Option(help="For the first weights and the batches.")] = 0,
     device: options.Device = None,
     plot: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="Draw curves and dependence (.png, .svg or .pdf)."),
     ] = None,
+    encoding: options.Encoding = None,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print one JSON object; the rest goes to stderr.")
     ] = False,
@@ -50,13 +51,13 @@ def doing_it_wrong(
     from birnn import notebook
 
     settings = notebook.Settings(
-        cell=cell, hidden=hidden, layers=layers, epochs=epochs, seed=seed or 0
+        cell=cell, hidden=hidden, layers=layers, epochs=epochs, seed=seed
     )
     if device is not None:
         settings = replace(settings, device=device)
     if plot is not None:
         notebook.check_plot_path(plot)
-    text = notebook.load_corpus(corpus)
+    text = notebook.load_corpus(corpus, encoding=encoding)
     if text.notice:
         say(text.notice)
 
@@ -74,7 +75,7 @@ def doing_it_wrong(
 
 
 def _print(line: str) -> None:
-    print(printable(line), flush=True)
+    write(printable(line) + "\n")
 
 
 def _show_epoch(show: _Show, epoch: "Epoch") -> None:

@@ -36,10 +36,10 @@ class Corpus:
         return "".join(self.symbols[index] for index in ids)
 
 
-def load_corpus(path: StrPath | None = None) -> Corpus:
+def load_corpus(path: StrPath | None = None, *, encoding: str | None = None) -> Corpus:
     """Read a text file. Without one, fetch The Time Machine once, or use Python's reference."""
     if path is not None:
-        return _prepare(os.fspath(path), read_lines(path))
+        return _prepare(os.fspath(path), read_lines(path, encoding=encoding))
     try:
         novel = _fetch_novel()
     except (OSError, ValueError) as error:  # Pooch raises ValueError for a wrong checksum

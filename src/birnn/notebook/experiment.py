@@ -14,6 +14,7 @@ from birnn.notebook.model import CharacterModel
 from birnn.notebook.recipe import train
 from birnn.notebook.settings import STEPS, Settings
 from birnn.text import StrPath
+from birnn.training.threads import sharing_cores
 
 
 @dataclass(frozen=True)
@@ -84,8 +85,14 @@ def doing_it_wrong(
     """
     settings = settings or Settings()
     corpus = corpus if isinstance(corpus, Corpus) else load_corpus(corpus)
-    outcomes = (_run(corpus, settings, both_ways, on_epoch) for both_ways in (True, False))
-    return Experiment(corpus, settings, *outcomes)
+    with sharing_cores() as share_cores:
+
+        def after_epoch(epoch: Epoch) -> None:
+            on_epoch(epoch)
+            share_cores()
+
+        outcomes = (_run(corpus, settings, both_ways, after_epoch) for both_ways in (True, False))
+        return Experiment(corpus, settings, *outcomes)
 
 
 def _run(

@@ -1,12 +1,14 @@
 """Text out of files and pipes, in the encodings that people save."""
 
 import codecs
+import glob
 import io
 import logging
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -73,14 +75,21 @@ def decode(data: bytes, name: str, *, encoding: str | None = None) -> str:
 def list_files(paths: Sequence[StrPath]) -> list[Path]:
     """The given files, and those under the given folders that are not hidden, each once."""
     files: dict[Path, Path] = {}
-    for path in map(Path, paths):
-        if not path.exists():
-            raise InputError(f"{path} does not exist")
+    for path in chain.from_iterable(map(_matches, paths)):
         for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
             hidden = any(part.startswith(".") for part in file.relative_to(path).parts)
             if not hidden and not file.is_dir():
                 files.setdefault(file.resolve(), file)
     return list(files.values())
+
+
+def _matches(path: StrPath) -> list[Path]:
+    """Shells on Windows leave `*.txt` to the program."""
+    if Path(path).exists():
+        return [Path(path)]
+    if matches := sorted(glob.glob(os.fspath(path))):  # noqa: PTH207, as it may be absolute
+        return [*map(Path, matches)]
+    raise InputError(f"{path} does not exist")
 
 
 def _announced(sample: bytes, name: str, stated: str | None) -> str:

@@ -40,8 +40,10 @@ class Machine:
 
     @property
     def bf16(self) -> bool:
-        if self.device.type == "cuda":
-            return torch.cuda.is_bf16_supported(including_emulation=False)
+        """Never on CUDA, where autocast runs cuDNN's LSTM in float16 whatever is asked for.
+
+        Small gradients would vanish. In float32, cuDNN still uses the tensor cores, through TF32.
+        """
         return self.device.type == "cpu" and layers.bf16_pays()
 
     @property
@@ -53,7 +55,7 @@ class Machine:
         return each * self.processes
 
     def autocast(self) -> torch.autocast:
-        return torch.autocast(self.device.type, torch.bfloat16, enabled=self.bf16)
+        return torch.autocast("cpu", torch.bfloat16, enabled=self.bf16)
 
     def replicate(self, module: nn.Module) -> nn.Module:
         """The module with its gradients averaged over the processes."""

@@ -22,6 +22,7 @@ from birnn.training.loop import Rates, Task, Trainer
 from birnn.training.options import Options
 from birnn.training.progress import Reporter
 from birnn.training.schedule import Budget, Schedule
+from birnn.training.threads import sharing_cores
 
 OwnOptions = TypeVar("OwnOptions", bound=Options)
 Plan = TypeVar("Plan")
@@ -36,6 +37,7 @@ class Run(Generic[OwnOptions]):
     machine: machines.Machine
     reporter: Reporter
     _checkpoint: Checkpoint
+    _share_cores: Callable[[], None]
     _started: float = field(default_factory=time.monotonic)
 
     @property
@@ -81,8 +83,14 @@ class Run(Generic[OwnOptions]):
                 load_weights(task.module, section(finished, stage))
             task.module.to(self.machine.device).eval()
             return state.finished_stages[stage]
+        self._share_cores()
         trainer = Trainer(task, checkpoint, self.folder, self.machine, rates)
-        with self.reporter.steps(task.unit) as on_step:
+        with self.reporter.steps(task.unit) as show:
+
+            def on_step(schedule: Schedule) -> None:
+                show(schedule)
+                self._share_cores()
+
             schedule = trainer.run(budget, self.options.seed, on_step, may_stall=may_stall)
         state.finished_stages[stage], state.schedule = schedule, Schedule()
         checkpoint.tensors = prefixed(_FINISHED, finished | prefixed(stage, trainer.best))
@@ -126,7 +134,8 @@ def start_run(
                 state.options = typed(state.options, options).resumed_with(given)
             state.budget = budget if minutes or steps else state.budget
         reporter = reporter if reporter and machine.leads else Reporter()
-        yield Run(state.options, folder, machine, reporter, checkpoint)
+        share_cores = stack.enter_context(sharing_cores())
+        yield Run(state.options, folder, machine, reporter, checkpoint, share_cores)
         if machine.leads and saved_state(folder):
             folder.checkpoint.unlink()
 
