@@ -13,6 +13,7 @@ import tempfile
 import pycrfsuite
 
 from birnn.tagger import Scores
+from birnn.tagger.columns import LAST, given_column
 from birnn.tagger.examples import Example, read_examples
 from birnn.tagger.sentences import SentenceFile
 from birnn.tagger.spans import Scheme
@@ -29,7 +30,7 @@ PENALTIES = [
 
 def read(path: str) -> list[Example]:
     file = SentenceFile(path)
-    return list(read_examples(file, file.layout.width - 1))
+    return list(read_examples(file, given_column(file, LAST)))
 
 
 def shape(word: str) -> str:

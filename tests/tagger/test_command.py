@@ -27,7 +27,14 @@ def test_train_tag_and_evaluate_a_chosen_column(run, data, tmp_path):
 
 
 def test_span_scores_by_label(run, names, data):
-    arguments = "evaluate", data / "test.conll", "-m", data / "names"
+    arguments = (
+        "evaluate",
+        data / "test.conll",
+        "-m",
+        data / "names",
+        "--train",
+        data / "train.conll",
+    )
     scores, table = json.loads(run(*arguments, "--json")[1]), run(*arguments)[1]
     assert scores["f1"] == names.evaluate(data / "test.conll").f1
     assert re.search(f"unseen +{scores['unseen_accuracy']:.2%} +{scores['unseen_words']}\n", table)
@@ -58,12 +65,14 @@ def test_file_is_replaced_whole_or_not_at_all(run, speech, data, tmp_path):
         ("train test.conll -o speech", "already holds a model"),
         ("train test.conll -o new --minutes 0", "above zero"),
         ("train test.conll -o new --seed -1", "--seed must be"),
-        ("train test.conll -o new --dev test.conllu", "is CoNLL-U"),
-        ("train test.conllu -o new --dev test.conll", "none of the labels"),
+        ("train test.conll -o new --dev test.conllu", "none of the labels"),
+        ("train test.conllu -o new --dev test.conll --column XPOS", "none of the labels"),
+        ("tag test.conll -m speech -o train.conll", "train.conll exists"),
+        ("tag test.conll -m speech --encoding klingon", "--encoding takes"),
         ("tag test.conll -m new", "new does not exist"),
         ("tag test.conll -m speech --format xml", "--format must be"),
         ("tag test.conllu -m names", "choose --column"),
-        ("evaluate test.conll -m speech", "none of the model's labels"),
+        ("evaluate test.conll -m speech --column 3", "none of the model's labels"),
     ],
 )
 def test_bad_input_gets_one_line(run, speech, names, data, monkeypatch, command, cause):

@@ -5,7 +5,6 @@ import pytest
 from birnn import InputError
 from birnn.tagger import sentences
 from birnn.tagger.corpus import Corpus
-from birnn.tagger.model import Origin
 from birnn.tagger.sentences import SentenceFile
 
 CONLLU = """\
@@ -98,6 +97,7 @@ def test_plain_text_comes_back_as_columns(saved):
         ("He left .\nShe ran .\n" * 10, "text"),
         ("He left .\n\nShe ran .\n\n" * 10, "text"),
         ("Yes\nNo\nNot at all\n", "text"),
+        ("1.1\tArma virumque cano\n1.2\tItaliam fato profugus\n", "text"),
         ("1 little 2 little\n", "text"),
         ("He PRP\nleft VBD\n. .\n\n" * 3, "columns"),
         ("He O\nleft O\n", "columns"),
@@ -108,21 +108,6 @@ def test_sentences_are_told_from_columns(saved, text, format):
     assert SentenceFile(saved(text), None, ["O", "."]).layout.format == format
     for given in ("text", "columns"):
         assert SentenceFile(saved(text), given, ["O", "."]).layout.format == given
-
-
-@pytest.mark.parametrize(
-    ("origin", "text", "column"),
-    [
-        (Origin("last", 3), "a\tN\tO\n", "last"),
-        (Origin("last", 3), "a\tN\n", "3"),
-        (Origin("2", 3), "a\tN\tO\n", "2"),
-        (Origin("XPOS", 10), "a\tN\n", "last"),
-        (Origin("XPOS", 10), "a\n", "2"),
-        (Origin("XPOS", 10), CONLLU, "XPOS"),
-    ],
-)
-def test_labels_go_where_they_stood_in_training(saved, origin, text, column):
-    assert origin.column_in(SentenceFile(saved(text)).layout, may_add=True) == column
 
 
 @pytest.mark.parametrize(
@@ -141,12 +126,14 @@ GOOD = CONLLU.format(*"ABCD")
     [
         ("a\tO\nb\tB-x\n\nc\n", None, "file.txt, line 4: expected 2 columns, found 1"),
         ("a O\nb B-x\nc d O\n", None, "file.txt, line 3: expected 2 columns, found 3"),
-        ("a O\nb B-x\nc I_x\n", None, "file.txt, line 3: 'I_x' is no span label"),
+        ("a O\nb B-x\nc I+x\n", None, "file.txt, line 3: 'I.x' is no span label"),
         (GOOD.replace("\tA=B", "\t"), None, "file.txt, line 4: expected 10 columns, found 9"),
         (GOOD.replace("\n\n#last", ""), None, "file.txt, line 7: expected the ID 4, found 1"),
-        (CONLLU.format(*"AB_D"), None, "file.txt, line 6: the word has no UPOS"),
+        (CONLLU.format(*"____"), None, "no word with a label in column 4"),
+        ("a O\nb B-x\nc _\n", None, "line 3: '_' is no span label"),
+        ("a,N\nb,V\n", None, "commas or semicolons"),
         ("a" * 10_001 + " A\n", None, "line 1: a word has over 10,000 characters"),
-        (GOOD, "LEMMA", "choose --column UPOS, XPOS, FEATS"),
+        (GOOD, "FORM", "--column must be 3 or .* or MISC"),
         ("a b A\n", "UPOS", "not CoNLL-U"),
         ("a b A\n", 1, "--column must be 2 or 3"),
         ("a\nb\n", None, "has no labels"),

@@ -55,9 +55,21 @@ def test_spans_are_rewritten_validly_in_the_files_own_scheme(letters, repaired):
     assert Scheme.of(labels_of(letters)).repair(iob1) == repaired.split()
 
 
-@pytest.mark.parametrize("labels", ["NOUN VERB", "N V O S B", "O M"])
+@pytest.mark.parametrize("labels", ["NOUN VERB", "N V O S B", "O M", "s u"])
 def test_other_labels_mark_no_spans(labels):
     assert Scheme.of(labels.split()) is None
+
+
+@pytest.mark.parametrize(
+    "labels",
+    ["B_a I_a O B_E-m", "a-B a-I O E-m-B", "a_B a_I 0 E-m_B", "b-a i-a o b-E-m", "B-a I-a _ B-E-m"],
+)
+def test_other_spellings_mark_spans_and_are_kept(labels):
+    scheme = Scheme.of(labels := labels.split())
+    assert scheme.spans(labels) == [("a", 0, 2), ("E-m", 3, 4)]
+    assert scheme.repair([labels[1], *labels[1:]]) == labels
+    assert len(scheme.complete(labels) - set(labels)) == 1
+    assert not scheme.allows(labels[2], labels[1])
 
 
 def test_labels_are_completed_so_that_every_length_has_a_valid_reading():

@@ -18,7 +18,7 @@ def column(sentences, index):
 
 
 def test_parts_of_speech_of_new_words_are_learned(speech, data):
-    scores = speech.evaluate(data / "test.conllu")
+    scores = speech.evaluate(data / "test.conllu", train=data / "train.conllu")
     assert 0.3 * scores.words < scores.unseen_words < 0.6 * scores.words
     assert min(scores.accuracy, scores.unseen_accuracy) > 0.97
 

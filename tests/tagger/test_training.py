@@ -1,5 +1,7 @@
 """Training: what is held out, repeating and resuming."""
 
+import json
+import re
 import signal
 from collections import Counter
 from contextlib import contextmanager
@@ -72,3 +74,23 @@ def test_best_shift_of_the_outside_score_is_saved(data, tmp_path, monkeypatch):
     tagger = train(data / "train.conll", tmp_path, dev=data / "test.conll", steps=30, device="cpu")
     assert tagger.model.training["held_out_f1"] > 0
     assert "O" not in tagger.tag([["the", "run", "run", "#"]])[0]
+
+
+def test_the_folder_keeps_no_word_seen_once_and_no_order(tmp_path):
+    rows = ["the\tDET\nZebulon\tNAME\nran\tVERB\n\n", "ran\tVERB\nthe\tDET\nQuux-4471\tNAME\n\n"]
+    lists = []
+    for name, order in {"one": rows, "other": rows[::-1]}.items():
+        (tmp_path / "file").write_text("".join(order))
+        train(tmp_path / "file", tmp_path / name, steps=1)
+        lists.append(json.loads((tmp_path / name / "model.json").read_bytes())["vocabulary"])
+    assert lists[0] == lists[1]
+    assert "=ran" in lists[0]["features"]
+    assert not re.search("ze|lon|qu|71|aa-00", str(lists[0]).lower())
+
+
+def test_unseen_words_are_those_that_the_training_file_lacks(speech, tmp_path):
+    (tmp_path / "train").write_text("the\tDET\nonce\tX\n")
+    (tmp_path / "test").write_text("the\tDET\nonce\tX\nnever\tX\n")
+    alone = speech.evaluate(tmp_path / "test").as_dict()
+    assert (alone["unknown_words"], alone["unseen_words"]) == (2, None)
+    assert speech.evaluate(tmp_path / "test", train=tmp_path / "train").unseen_words == 1

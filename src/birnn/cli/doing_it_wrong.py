@@ -50,9 +50,7 @@ def doing_it_wrong(
     """
     from birnn import notebook
 
-    settings = notebook.Settings(
-        cell=cell, hidden=hidden, layers=layers, epochs=epochs, seed=seed
-    )
+    settings = notebook.Settings(cell=cell, hidden=hidden, layers=layers, epochs=epochs, seed=seed)
     if device is not None:
         settings = replace(settings, device=device)
     if plot is not None:

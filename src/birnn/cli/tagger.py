@@ -15,8 +15,10 @@ if TYPE_CHECKING:
 tagger = Typer(no_args_is_help=True, help="Label words: parts of speech, names and other spans.")
 
 ModelPath = Annotated[Path, Option("--model", "-m", metavar="DIR", help="A tagger's folder.")]
-_COLUMNS = "UPOS, XPOS or FEATS in CoNLL-U; elsewhere a number from 1."
-Column = Annotated[str | None, Option(metavar="C", help=f"{_COLUMNS} Default: as in training.")]
+_COLUMNS = "A number from 1, or a name such as XPOS."
+Column = Annotated[
+    str | None, Option(metavar="C", help=f"{_COLUMNS} Default: the one with such labels.")
+]
 
 
 @tagger.command()
@@ -29,6 +31,7 @@ def train(
     column: Annotated[
         str | None, Option(metavar="C", help=f"{_COLUMNS} Default: UPOS, or the last.")
     ] = None,
+    encoding: options.Encoding = None,
     minutes: options.Minutes = None,
     steps: options.Steps = None,
     seed: options.Seed = None,
@@ -46,6 +49,7 @@ def train(
             output,
             dev=dev,
             column=column,
+            encoding=encoding,
             minutes=minutes,
             steps=steps,
             seed=seed,
@@ -72,14 +76,15 @@ def tag(
     ] = None,
     output: Annotated[
         Path | None,
-        Option("--output", "-o", metavar="FILE", help="Write here, whole or not at all."),
+        Option("--output", "-o", metavar="FILE", help="A new file, or the input itself."),
     ] = None,
+    encoding: options.Encoding = None,
 ) -> None:
     """Write a file back with its labels filled in, and all else untouched."""
     from birnn.text.output import output_file
 
     source = None if file == Path("-") else file
-    parts = _open(model).tag_file(source, column=column, format=format)
+    parts = _open(model).tag_file(source, column=column, format=format, encoding=encoding)
     if output is None:
         for part in parts:
             write(part)
@@ -93,10 +98,14 @@ def evaluate(
     file: Annotated[Path, Argument(metavar="FILE", help="CoNLL-U or CoNLL columns, with labels.")],
     model: ModelPath,
     column: Column = None,
+    train: Annotated[
+        Path | None, Option(metavar="FILE", help="The training file, to score unseen words apart.")
+    ] = None,
+    encoding: options.Encoding = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Score a tagger: accuracy, and for spans precision, recall and F1."""
-    scores = _open(model).evaluate(file, column=column)
+    scores = _open(model).evaluate(file, column=column, train=train, encoding=encoding)
     write(json.dumps(scores.as_dict()) + "\n" if as_json else _tables(scores))
 
 
@@ -112,18 +121,16 @@ def _open(path: Path) -> "Tagger":
 def _tables(scores: "Scores") -> str:
     from birnn.cli.tables import table
 
-    unseen = "-" if scores.unseen_accuracy is None else f"{scores.unseen_accuracy:.2%}"
-    words = table(
-        [
-            ("words", "accuracy", "count"),
-            ("all", f"{scores.accuracy:.2%}", f"{scores.words:,}"),
-            ("unseen", unseen, f"{scores.unseen_words:,}"),
-        ]
-    )
+    found = scores.as_dict()
+    rows: list[tuple[str, ...]] = [("words", "accuracy", "count")]
+    for name, prefix in {"all": "", "unknown": "unknown_", "unseen": "unseen_"}.items():
+        if count := found[f"{prefix}words"]:
+            rows.append((name, f"{found[f'{prefix}accuracy']:.2%}", f"{count:,}"))
+    words = table(rows)
     if scores.f1 is None:
         return words
-    rows: list[tuple[str, ...]] = [("spans", "precision", "recall", "F1", "count")]
-    for kind, spans in [*scores.as_dict()["labels"].items(), ("all", scores.of_spans())]:
+    rows = [("spans", "precision", "recall", "F1", "count")]
+    for kind, spans in [*found["labels"].items(), ("all", scores.of_spans())]:
         shares = (f"{spans[name]:.2%}" for name in ("precision", "recall", "f1"))
         rows.append((printable(kind), *shares, f"{spans['spans']:,}"))
     return f"{words}\n{table(rows)}"

@@ -9,6 +9,8 @@ import torch
 from torch import Tensor
 
 from birnn.tagger.examples import Example
+from birnn.tagger.objective import IGNORED
+from birnn.tagger.spans import UNLABELLED
 from birnn.tagger.vocabulary import Vocabulary
 
 BATCH_WORDS = (512, 1024)  # for a small file, and for a large one
@@ -30,6 +32,7 @@ class Batches:
         size = np.clip(words // _STEPS_OF_A_LONG_EPOCH, *BATCH_WORDS)
         self.in_an_epoch = int(np.clip(words // size, 1, len(examples)))
         numbers = {label: number for number, label in enumerate(labels)}
+        numbers[UNLABELLED] = IGNORED
         rows = [[numbers[label] for example in examples for label in example.labels]]
         self.hint_classes = []
         for column in zip(*(example.hints for example in examples), strict=True):

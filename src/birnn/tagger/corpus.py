@@ -6,11 +6,11 @@ from collections import Counter
 from dataclasses import dataclass
 
 from birnn.errors import InputError
+from birnn.tagger.columns import Column, Origin, column_like, given_column, usual_column
 from birnn.tagger.examples import Example, read_examples
 from birnn.tagger.limits import MOST_LABELS, MOST_TRAINING_WORDS
-from birnn.tagger.model import Origin
 from birnn.tagger.sentences import SentenceFile
-from birnn.tagger.spans import Scheme
+from birnn.tagger.spans import UNLABELLED, Scheme
 from birnn.text.files import StrPath
 
 _FEWEST_TO_SPLIT = 100  # sentences
@@ -25,19 +25,22 @@ class Corpus:
     origin: Origin
 
     @classmethod
-    def read(cls, path: StrPath, dev: StrPath | None, column: str | int | None) -> "Corpus":
-        file = SentenceFile(path)
-        layout = file.layout
-        if column is None:
-            column = "UPOS" if layout.format == "conllu" else "last"
-        index = layout.index_of(str(column), file.name)
-        is_last = layout.format != "conllu" and index == layout.width - 1
-        origin = Origin("last" if is_last else str(column).upper(), layout.width)
-        examples, labels = _with_valid_labels(_read(file, index), file.name)
+    def read(
+        cls,
+        path: StrPath,
+        dev: StrPath | None,
+        column: str | int | None,
+        encoding: str | None = None,
+    ) -> "Corpus":
+        file = SentenceFile(path, encoding=encoding)
+        chosen = given_column(file, usual_column(file.layout) if column is None else column)
+        origin = Origin(chosen.name, file.layout.width)
+        examples, labels = _with_valid_labels(_read(file, chosen), file.name)
 
         if dev is not None:
-            file = SentenceFile(dev)
-            held_out = _read(file, file.layout.index_of(origin.column_in(file.layout), file.name))
+            file = SentenceFile(dev, encoding=encoding)
+            alike = column_like(file, origin, labels)
+            held_out = _read(file, alike) if alike else []
             if set(labels).isdisjoint(label for example in held_out for label in example.labels):
                 raise InputError(f"{file.name} has none of the labels of the training file")
             return cls(examples, held_out[:: -(-len(held_out) // _MOST_HELD_OUT)], labels, origin)
@@ -60,7 +63,7 @@ class Corpus:
         return digest.hexdigest()
 
 
-def _read(file: SentenceFile, column: int) -> list[Example]:
+def _read(file: SentenceFile, column: Column) -> list[Example]:
     examples, words = [], 0
     for example in read_examples(file, column):
         examples.append(example)
@@ -73,7 +76,7 @@ def _read(file: SentenceFile, column: int) -> list[Example]:
 
 
 def _with_valid_labels(examples: list[Example], name: str) -> tuple[list[Example], list[str]]:
-    labels = {label for example in examples for label in example.labels}
+    labels = {label for example in examples for label in example.labels} - {UNLABELLED}
     if len(labels) == 1:
         raise InputError(f"every word of {name} has the label {min(labels)[:40]}; check --column")
     if len(labels) > MOST_LABELS:

@@ -7,7 +7,7 @@ import torch
 
 from birnn.storage import DamageError, ModelFolder
 from birnn.storage.weights import build, pack_weights
-from birnn.tagger.layout import CONLLU_COLUMNS, Layout
+from birnn.tagger.columns import Origin
 from birnn.tagger.network import Network, Sizes
 from birnn.tagger.vocabulary import Vocabulary
 from birnn.text.files import StrPath
@@ -15,22 +15,11 @@ from birnn.text.files import StrPath
 KIND = "tagger"
 
 
-@dataclass(frozen=True)
-class Origin:
-    """Where the labels stood in the training file."""
-
-    column: str  # a CoNLL-U name, a number from 1, or "last"
-    width: int
-
-    def column_in(self, layout: Layout, *, may_add: bool = False) -> str:
-        """Where they stand in another file, or belong if it has none yet."""
-        if layout.format == "conllu":
-            return self.column
-        unlabelled = layout.width == layout.word + 1
-        if may_add and (unlabelled or (self.column, self.width) == ("last", layout.width + 1)):
-            return str(layout.width + 1)
-        is_numbered_alike = layout.width == self.width and self.column not in CONLLU_COLUMNS
-        return self.column if is_numbered_alike else "last"
+@dataclass
+class _Lists:
+    symbols: list[str]
+    features: list[str]
+    words: list[str] | None = None  # every word of the training file, before format 3
 
 
 @dataclass
@@ -39,7 +28,7 @@ class _Description:
     origin: Origin
     network: Sizes
     labels: list[str]
-    vocabulary: dict[str, list[str]]
+    vocabulary: _Lists
 
 
 @dataclass
@@ -50,22 +39,24 @@ class Model:
     network: Network
     training: dict[str, Any] = field(default_factory=dict)  # a record for people; never read
     finished: bool = True
+    training_words: list[str] | None = None
 
     @classmethod
     def load(cls, path: StrPath) -> "Model":
         with ModelFolder(path).open(KIND) as saved:
             description = saved.description(_Description)
-            vocabulary, labels = Vocabulary(**description.vocabulary), description.labels
-            sizes = description.network
+            lists, labels, sizes = description.vocabulary, description.labels, description.network
+            vocabulary = Vocabulary(lists.symbols, lists.features)
             listed = len(vocabulary.symbols), len(vocabulary.features), len(labels)
             if listed != (sizes.symbols, sizes.features, sizes.labels):
                 raise DamageError("the vocabulary or the labels do not match the weights")
             network = build(Network, sizes, saved.arrays)
             origin, training = description.origin, description.training
-            return cls(vocabulary, labels, origin, network, training, saved.finished)
+            return cls(vocabulary, labels, origin, network, training, saved.finished, lists.words)
 
     def save(self, folder: ModelFolder, weights: dict[str, torch.Tensor]) -> None:
+        lists = _Lists([*self.vocabulary.symbols], [*self.vocabulary.features])
         description = _Description(
-            self.training, self.origin, self.network.sizes, self.labels, self.vocabulary.as_dict()
+            self.training, self.origin, self.network.sizes, self.labels, lists
         )
         folder.save(KIND, description, pack_weights(weights), finished=self.finished)

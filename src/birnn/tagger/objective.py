@@ -9,6 +9,7 @@ from torch.nn.functional import cross_entropy
 from birnn.tagger.network import Network, Sizes, drop
 from birnn.tagger.vocabulary import UNKNOWN, Batch
 
+IGNORED = -100  # as a target, for `cross_entropy`
 DROPOUT = 0.4
 FEATURES_KEPT, SYMBOLS_KEPT = 0.8, 0.95
 SMOOTHING = 0.05

@@ -10,13 +10,14 @@ from torch import Tensor
 from birnn.storage import ModelFolder, section
 from birnn.tagger.batches import Batches
 from birnn.tagger.chunks import chunks
+from birnn.tagger.columns import LAST
 from birnn.tagger.corpus import Corpus
 from birnn.tagger.decoding import Decoder
 from birnn.tagger.model import KIND, Model
 from birnn.tagger.network import Sizes
 from birnn.tagger.objective import Objective
 from birnn.tagger.scores import Scores
-from birnn.tagger.spans import OUTSIDE
+from birnn.tagger.spans import OUTSIDES
 from birnn.tagger.tagger import Tagger
 from birnn.tagger.vocabulary import Vocabulary
 from birnn.text.files import StrPath
@@ -36,6 +37,7 @@ _SHIFTS = (0.0, -0.5, -1.0, -1.5, -2.0, -2.5, -3.0, -3.5, -4.0, 0.5, 1.0)
 class _Options(Options):
     column: str | None = None
     dev: str | None = field(default=None, compare=False)
+    encoding: str | None = field(default=None, compare=False)
 
 
 def train(
@@ -44,6 +46,7 @@ def train(
     *,
     dev: StrPath | None = None,
     column: str | int | None = None,
+    encoding: str | None = None,
     minutes: float | None = None,
     steps: int | None = None,
     seed: int | None = None,
@@ -67,10 +70,11 @@ def train(
         device=device,
         reporter=reporter,
         seed=seed,
+        encoding=encoding,
         column=None if column is None else str(column),
         dev=None if dev is None else Path(dev),
     ) as run:
-        corpus = Corpus.read(path, dev or run.options.dev, run.options.column)
+        corpus = Corpus.read(path, run.options.dev, run.options.column, run.options.encoding)
         _describe(corpus, run.reporter)
         run.check_data(corpus.fingerprint())
         task, budget = (
@@ -87,7 +91,8 @@ def train(
 
 def _describe(corpus: Corpus, reporter: Reporter) -> None:
     training, held_out = (sum(len(e.words) for e in p) for p in (corpus.training, corpus.held_out))
-    sizes = f"{training:,} words to train on, with {len(corpus.labels):,} labels"
+    place = "the last column" if corpus.origin.column == LAST else f"column {corpus.origin.column}"
+    sizes = f"{training:,} words to train on, with {len(corpus.labels):,} labels from {place}"
     if corpus.held_out is corpus.training:
         reporter.say(f"{sizes}: too few to hold any out, so the scores below will flatter")
     else:
@@ -118,7 +123,8 @@ class _Task:
 
         Unsure of a new name, a network prefers O. So O's score is shifted to suit F1 best.
         """
-        scheme, outside = self.decoder.scheme, np.array(self.corpus.labels) == OUTSIDE
+        scheme = self.decoder.scheme
+        outside = np.isin(self.corpus.labels, OUTSIDES)
         shifts = [shift * outside for shift in (_SHIFTS if scheme else _SHIFTS[:1])]
         tallies = [Scores(scheme) for _ in shifts]
         for chunk in chunks(self.corpus.held_out, lambda example: len(example.words)):

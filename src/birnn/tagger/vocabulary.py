@@ -14,6 +14,7 @@ import torch
 from torch import Tensor
 
 UNKNOWN = 0
+_TIMES_SEEN = 2  # what occurs once teaches little, and may be a name or number that is private
 _MOST_FEATURES = 60_000
 _MOST_SYMBOLS = 10_000
 _CACHED_WORDS = 20_000
@@ -43,11 +44,15 @@ def symbols_of(character: str) -> tuple[str, str]:
     return character.lower(), f"<{unicodedata.category(character)}>"
 
 
+def _whole(word: str) -> str:
+    return f"={word.lower()}"
+
+
 def features_of(word: str) -> list[str]:
     lower = word.lower()
     shape = "".join(_SHAPES.get(unicodedata.category(character), character) for character in word)
     return [
-        f"={lower}",
+        _whole(word),
         "~" + _REPEATS.sub(r"\1\1", shape),
         *(f"^{lower[:size]}" if size < len(lower) else "" for size in _PREFIXES),
         *(f"${lower[-size:]}" if size < len(lower) else "" for size in _SUFFIXES),
@@ -55,14 +60,11 @@ def features_of(word: str) -> list[str]:
 
 
 class Vocabulary:
-    """Symbols and features are numbered from 1, commonest first."""
+    """Symbols and features are numbered from 1. Their order tells nothing of the corpus."""
 
-    def __init__(
-        self, symbols: Sequence[str], features: Sequence[str], words: Sequence[str]
-    ) -> None:
+    def __init__(self, symbols: Sequence[str], features: Sequence[str]) -> None:
         self.symbols = {symbol: number for number, symbol in enumerate(symbols, 1)}
         self.features = {feature: number for number, feature in enumerate(features, 1)}
-        self.words = frozenset(words)
         self._numbers = lru_cache(_CACHED_WORDS)(self._look_up)
         self._letter = lru_cache(_MOST_SYMBOLS)(lambda c: _packed(self.symbols, symbols_of(c)))
 
@@ -73,25 +75,18 @@ class Vocabulary:
         features: Counter[str] = Counter()
         for word, count in words.items():
             word = normalized(word)
-            symbols.update(chain.from_iterable(map(symbols_of, word)))
+            for symbol in chain.from_iterable(map(symbols_of, word)):
+                symbols[symbol] += count
             for feature in filter(None, features_of(word)):
                 features[feature] += count
-        names, counts = zip(*features.most_common(_MOST_FEATURES), strict=True)
-        common = [symbol for symbol, _ in symbols.most_common(_MOST_SYMBOLS)]
-        return cls(common, names, [*map(normalized, words)]), list(counts)
-
-    def as_dict(self) -> dict[str, list[str]]:
-        return {
-            "symbols": [*self.symbols],
-            "features": [*self.features],
-            "words": sorted(self.words),
-        }
+        names = _common(features, _MOST_FEATURES)
+        return cls(_common(symbols, _MOST_SYMBOLS), names), [features[name] for name in names]
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Vocabulary, tuple(self.as_dict().values())  # without the caches, which cannot pickle
+        return Vocabulary, ([*self.symbols], [*self.features])  # the caches cannot pickle
 
-    def has_seen(self, word: str) -> bool:
-        return normalized(word) in self.words
+    def knows(self, word: str) -> bool:
+        return _whole(normalized(word)) in self.features
 
     def encode(self, sentences: Sequence[Sequence[str]]) -> Batch:
         distinct: dict[str, int] = {}
@@ -108,6 +103,11 @@ class Vocabulary:
     def _look_up(self, word: str) -> tuple[bytes, bytes]:
         word = normalized(word)
         return b"".join(map(self._letter, word)), _packed(self.features, features_of(word))
+
+
+def _common(counts: Counter[str], most: int) -> list[str]:
+    ranked = sorted(counts, key=lambda name: (-counts[name], name))
+    return sorted(name for name in ranked[:most] if counts[name] >= _TIMES_SEEN)
 
 
 def _packed(numbers: Mapping[str, int], names: Sequence[str]) -> bytes:
