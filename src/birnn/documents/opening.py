@@ -11,7 +11,6 @@ from birnn.documents.plain import PlainText
 from birnn.documents.source import Memory, Source, open_source
 from birnn.documents.tables.delimited import Delimited, has_header
 from birnn.documents.tables.json_lines import JsonLines, starts_with_object
-from birnn.errors import InputError
 from birnn.text.encodings import NotTextError
 from birnn.text.files import StrPath, list_files
 
@@ -68,7 +67,9 @@ def open_documents(
 def _document(source: Source, options: Options) -> Document:
     format = options.format or _format(source, options)
     if format == "xml":
-        return _xml_document(source, options)
+        from birnn.documents.xml_formats import open_xml  # lxml is loaded only when needed
+
+        return open_xml(source, options)
     if format == "jsonl":
         return JsonLines(source, options)
     if format == "text":
@@ -87,22 +88,3 @@ def _format(source: Source, options: Options) -> str:
     if starts_with_object(source.head):
         return "jsonl"
     return "tsv" if options.column or has_header(source.head) else "text"
-
-
-def _xml_document(source: Source, options: Options) -> Document:
-    # lxml is loaded only for XML.
-    from birnn.documents.epidoc.document import EpiDoc, is_epidoc
-    from birnn.documents.xml import XmlFile, local_name
-
-    try:
-        file = XmlFile(source.data(), source.name, options.encoding)
-    except InputError as error:
-        if PurePath(source.name).suffix.lower() in (".html", ".htm"):
-            raise NotTextError(f"{source.name} is a web page; export its text first") from error
-        raise
-    if is_epidoc(file.root):
-        return EpiDoc(source, options, file)
-    raise NotTextError(
-        f"{source.name} is XML of a kind that birnn does not read (<{local_name(file.root)}>);"
-        " export its text first"
-    )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import partial
+from operator import itemgetter
 from pathlib import PurePath
 
 from birnn.documents import signs
@@ -20,7 +21,7 @@ class PlainText(StreamedDocument):
         self._paragraphs = signs.is_wrapped(source.head, options)
 
     def passages(self) -> Iterator[Passage]:
-        return (passage for passage, _ in self._read())
+        return map(itemgetter(0), self._read())
 
     def _parts(self) -> Iterator[Part]:
         for passage, text in self._read():

@@ -24,6 +24,7 @@ _PROGRAM = re.compile(r"[_;]|\(\)| = ")
 _GAP_CHARS = "#□?"
 _GAP_CHAR_IN_A_WORD = re.compile(rf"{_LETTER}([{_GAP_CHARS}])\1*{_LETTER}")
 _SENTENCE_WITHIN = re.compile(r"\w[.?!][\"'”’]? +[\"'“‘]?(\w)")
+_LINE_NUMBER = re.compile(r"\A\d+\.?\s+")
 _BROKEN_WORD = re.compile(rf"{_LETTER}-\]?$")
 
 _log = logging.getLogger(__name__)
@@ -62,7 +63,7 @@ def is_wrapped(lines: Sequence[str], options: Options) -> bool:
     """Whether passages run on from line to line, as in printed prose."""
     if options.paragraphs is not None:
         return options.paragraphs
-    lines = [line.strip() for line in lines if line.strip()]
+    lines = [line for line in (_LINE_NUMBER.sub("", line.strip()) for line in lines) if line]
     margin = sorted(map(len, lines))[len(lines) * 9 // 10] if lines else 0
     runs_on = [a for a, b in pairwise(lines) if b[0].islower() or b[0] == "["]
     hyphenated = sum(_BROKEN_WORD.search(line[-3:]) is not None for line in runs_on)

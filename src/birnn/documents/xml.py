@@ -25,6 +25,7 @@ _MARKUP = re.compile(
     )> | <!(?:[^>\["']++|{_QUOTED})*+[>\[]""",
     re.VERBOSE | re.DOTALL,
 )
+_TEXT = re.compile(r"(?:[^<]++|<!\[CDATA\[.*?\]\]>)++", re.DOTALL)
 _WIDE = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 
@@ -33,6 +34,13 @@ class Span(NamedTuple):
     inner_start: int
     inner_end: int
     end: int
+
+
+class _NothingOutside(etree.Resolver):
+    """A DTD that a file names is never opened."""
+
+    def resolve(self, url: str, id: str, context: object) -> object:
+        return self.resolve_string(" ", context)
 
 
 class XmlFile:
@@ -45,8 +53,9 @@ class XmlFile:
                 encoding=encoding and _libxml_name(encoding),
                 resolve_entities="internal",
                 no_network=True,
-                collect_ids=False,
+                collect_ids=False,  # a repeated xml:id does no harm here
             )
+            parser.resolvers.add(_NothingOutside())
             self.root = etree.fromstring(data, parser)
         except etree.XMLSyntaxError as error:
             cause = re.sub(r", line \d+, column \d+$", "", error.msg or "").strip()
@@ -85,6 +94,10 @@ class XmlFile:
         if len(elements) != len(spans):
             raise InputError(f"{self.name} has elements inside entities, so it cannot be written")
         return dict(zip(elements, spans, strict=True))
+
+    def end_of_text(self, start: int) -> int:
+        text = _TEXT.match(self.text, start)
+        return text.end() if text else start
 
     def edited(self, edits: Iterable[Change]) -> bytes:
         if not (edits := sorted(edits)):

@@ -18,7 +18,8 @@ _FOLDS = {
     **dict.fromkeys(_INVISIBLE, ""),
     **{chr(code): unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)},
 }
-_FOLDABLE = re.compile(f"[{''.join(_FOLDS)}]")
+_BREATHINGS = "\u1fbd\u1fbf\u1ffe\u0313"
+_FOLDABLE = re.compile(f"[{''.join(_FOLDS)}{_BREATHINGS}]")
 _SPACE_RUN = re.compile("  +")
 _WORD_PART = r"[^\W\d]|[\u0300-\u036f\ufdd0-\ufdef]"  # noncharacters stand for gaps and brackets
 _BROKEN_WORD = re.compile(rf"(?<={_WORD_PART})[-\xad\u2010] *(?:\r\n?|\n) *(?={_WORD_PART})")
@@ -26,7 +27,6 @@ _BROKEN_WORD = re.compile(rf"(?<={_WORD_PART})[-\xad\u2010] *(?:\r\n?|\n) *(?={_
 _LOOSE_BREATHING = re.compile(
     r"(?<!\w)([\u1fbd\u1fbf\u1ffe])([ΑΕΗΙΟΥΩΡ])(?=[^\W\d])|(?<=[βγδζθκλμνξπστφχψ])\u0313"
 )
-_BREATHINGS = re.compile("[\u1fbd\u1fbf\u1ffe\u0313]")
 
 
 def fold(text: str) -> str:
@@ -36,9 +36,11 @@ def fold(text: str) -> str:
     """
     if "\n" in text or "\r" in text:
         text = _BROKEN_WORD.sub("", text)
-    if not text.isascii() and _BREATHINGS.search(text):
-        text = _LOOSE_BREATHING.sub(_settle_breathing, text)
-    text = unicodedata.normalize("NFC", _FOLDABLE.sub(lambda match: _FOLDS[match[0]], text))
+    if _FOLDABLE.search(text):
+        if any(map(text.__contains__, _BREATHINGS)):
+            text = _LOOSE_BREATHING.sub(_settle_breathing, text)
+        text = _FOLDABLE.sub(lambda match: _FOLDS.get(match[0], match[0]), text)
+    text = unicodedata.normalize("NFC", text)
     return _SPACE_RUN.sub(" ", text) if "  " in text else text
 
 

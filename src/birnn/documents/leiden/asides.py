@@ -87,17 +87,17 @@ ASIDES = (
     # EDH: other spellings of the word before, as in `<e=I>go#<e>go#IGO`.
     rule("#", r"#(?<=\S#)(?=[^#]{0,200}[<=])(?:[^\s#]| (?=-)|(?<=-) )*+#[^\s#]*"),
     rule("=", r"<([^<>=]++)=[^<>=]*+>", _inner),
-    rule("=", r"<[SD]=\.[\w.-]*|=D>|<=|=>"),  # the divisions of Leiden+
+    rule(["<=", "=>", "=.", "=D>"], r"<[SD]=\.[\w.-]*|=D>|<=|=>"),  # the divisions of Leiden+
     rule("{", r"\{[^{}]*\}", _without_text),
-    rule("v", _VACAT),
+    rule(["vac"], _VACAT),
     # Line numbers. In Leiden+, `5.-` carries a word on.
     rule("\r\n", rf"(?<!\s)\s*?{NEWLINE}[ \t]*+\d+[a-z]?\.-[ \t]*"),
     rule("\r\n", r"(?<=[\r\n])[ \t]*+\d+[a-z]?\.?(?:[ \t]+(?!lines?\b)|(?=\[))"),
-    rule(DIGITS, r"^[ \t]*+\d+[a-z]?(?:\.-?[ \t]|\t|  )|(?<=[/|])\d*[05](?![\d\]])"),
+    rule(DIGITS, rf"^[ \t{SKIP}]*+\d+[a-z]?(?:\.-?[ \t]|\t|  )|(?<=[/|])\d*[05](?![\d\]])"),
     rule("⁰⁵", r"(?<=[/|])[⁰¹²³⁴-⁹]+"),
     rule("(", r"\(([^()]*+)\)", _expansion),
     rule("(", r"\(([^()]*+)\)", _inner),  # Leiden+ brackets the whole word too: `(στρ(ατηγός))`
-    rule("<", r"<<([^<>]*+)>>", _inner),  # cut over an erasure
+    rule(["<<"], r"<<([^<>]*+)>>", _inner),  # cut over an erasure
     rule(
         "<⟨\u2329\u3008‹", r"[<⟨\u2329\u3008‹]([^<>⟨⟩\u2329\u232a〈〉‹›]*+)[>⟩\u232a〉›]", _omission
     ),

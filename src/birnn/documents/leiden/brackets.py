@@ -5,7 +5,7 @@ import re
 from birnn.documents.canvas import GAP, RESTORED, SKIP, UNKNOWN, Canvas, Meaning
 from birnn.text.folding import EXPANSION_END, EXPANSION_START, LOST
 
-_RUN = re.compile(r"\[+|\]+")
+_RUN = re.compile(r"[\[\]](?:(?<=\[)\[*+|\]*+)")
 _EXPANSION = f"{EXPANSION_START}[^{EXPANSION_END}]*+{EXPANSION_END}"
 _ACCENT = "\u0300-\u036f"
 _BETWEEN = re.compile(rf"[\s{SKIP}]*+")

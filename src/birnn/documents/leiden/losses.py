@@ -27,6 +27,7 @@ _ABOUT = rf"(?:(?:circa|ca?\.?|min\.|max\.|[±~≥≤]){SPACE}?)"
 _UNIT = rf"(?:{SPACE}?(?:lines?|lin|cm|letters?|litt\.?|characters?|char)(?![a-z]))"
 _NUMBER = rf"\d{{1,6}}+(?:(?:{_DASH}|{SPACE}{_DASH}{SPACE})\d{{1,6}}+)?(?!\d){_UNIT}?"
 _STATED = rf"(?:{_ABOUT}?{SPACE}?{_NUMBER}|{_ABOUT}\?)"
+_STATED_SIGNS = (*DIGITS, ".?", " ?", "\xa0?")
 _WORD_EDGE = rf"(?<![\w\u0300-\u036f{EXPANSION_END}])"
 _LINES = re.compile(r"lin|cm")
 _NUMBERS = re.compile(r"\d+")
@@ -161,28 +162,30 @@ def _underdots(mark: re.Match[str], _: Canvas) -> Meaning:
 def _losses(bare_number: Rule) -> tuple[Rule, ...]:
     return (
         # Leiden+ and papyri.info, in words.
-        rule(DIGITS + "?", rf"\b(?:lost|vestig)\.(?:ca\.)?(?:{_NUMBER}|\?{_UNIT}?)", _stated),
-        rule("T", rf"\bTraces\b(?:{SPACE}+(?:{_STATED}|\?{SPACE}+lines))?", LOST),
+        rule(_STATED_SIGNS, rf"\b(?:lost|vestig)\.(?:ca\.)?(?:{_NUMBER}|\?{_UNIT}?)", _stated),
+        rule(["Traces"], rf"\bTraces\b(?:{SPACE}+(?:{_STATED}|\?{SPACE}+lines))?", LOST),
         rule(DIGITS, rf"{_WORD_EDGE}{_STATED} missing\b", LOST),
-        rule("g", r"\bvestig\b", LOST),
+        rule(["vestig"], r"\bvestig\b", LOST),
         # A number among dashes or dots, which are then no more than a frame.
         rule(
-            DIGITS + "?", rf"{_DASH_RUN}{SPACE}?(?={_ABOUT}){_STATED}{SPACE}?{_DASH_RUN}", _stated
+            _STATED_SIGNS, rf"{_DASH_RUN}{SPACE}?(?={_ABOUT}){_STATED}{SPACE}?{_DASH_RUN}", _stated
         ),
         rule(DIGITS, rf"{_DASH_RUN}{SPACE}?{_STATED}{SPACE}?{_DASH_RUN}", _stated_inside),
         rule(
-            DIGITS + "?",
+            _STATED_SIGNS,
             rf"(?<!\d){_DOT_RUN}{SPACE}?(?:{_STATED}|\?){SPACE}?{_DOT_RUN}(?![\d?])",
             _stated,
         ),
-        rule(DIGITS + "?", rf"{_WORD_EDGE}ca\.(?:{_NUMBER}|\?)", _stated),
+        rule(_STATED_SIGNS, rf"{_WORD_EDGE}ca\.(?:{_NUMBER}|\?)", _stated),
         rule(
-            DIGITS + "?",
+            _STATED_SIGNS,
             rf"(?:{_DASH_RUN}{SPACE}?|{_WORD_EDGE})(?={_ABOUT}){_STATED}",
             _stated_inside,
         ),
         rule(
-            DIGITS + "?", rf"(?<![\d.])\.(?:{_NUMBER}|\?{_UNIT}?)|(?<=\d)\.\d+(?![\d\s.,])", _stated
+            _STATED_SIGNS,
+            rf"(?<![\d.])\.(?:{_NUMBER}|\?{_UNIT}?)|(?<=\d)\.\d+(?![\d\s.,])",
+            _stated,
         ),
         rule(
             DIGITS,
@@ -198,10 +201,10 @@ def _losses(bare_number: Rule) -> tuple[Rule, ...]:
         ),
         rule("\u0323", r"(?:(?:\xa0\xa0?|  ?|(?<=\[))\u0323)+", _underdots),
         rule("…", "…+", UNKNOWN),
-        rule("?", r"(?<=\[)\?(?=\])", UNKNOWN),
-        rule("x", r"x(?<![^\s\[]x)(?: x)+(?![^\s\]])", _unknown_inside),
+        rule(["[?"], r"(?<=\[)\?(?=\])", UNKNOWN),
+        rule(["x x"], r"x(?<![^\s\[]x)(?: x)+(?![^\s\]])", _unknown_inside),
         rule(_DOTS, rf"({_DOT})(?:\1+|(?:{SPACE}\1(?!\1))*)", _dots),
-        rule(DASHES, rf"{_DASH}(?:{SPACE}?{_DASH})*", _dashes),
+        rule(DASHES, rf"{_DASH}(?:{SPACE}?{_DASH})*+", _dashes),
         rule("$&", "[$&]", _open_end),
     )
 

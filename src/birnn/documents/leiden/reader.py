@@ -21,8 +21,9 @@ _STRAY = "(){}<>⟨⟩=#$*~^⁅⁆"
 MARKUP = _COMMON_SILENT + _SILENT + _STRAY + "‹›&.․+…-–—"
 
 _BREAK = rf"[\[\]{SKIP} \t]*+"
+_PADDING = ("[ ", "[\xa0", " ]", "\xa0]")
 _SEPARATORS = (
-    rule("[", rf"\[[ \xa0]++(?=[{GAP}{LOST}])|(?<=[{GAP}{LOST}{SKIP}])[ \xa0]++\]"),  # padding
+    rule(_PADDING, rf"\[[ \xa0]++(?=[{GAP}{LOST}])|(?<=[{GAP}{LOST}{SKIP}])[ \xa0]++\]"),
     rule("-‐–\xad", rf"[-‐–\xad](?<=[^\s-].){_BREAK}(?:{NEWLINE}|[/|]++)[\[\]{SKIP}\s]*+-?"),
     rule("·\u0387", r"(?<!\S)[\[\]]*+[·\u0387](?=[\[\]]*+(?!\S))"),
     rule("·∙•", rf"(?<=[A-Za-z{EXPANSION_END}])[·∙•](?=[A-Za-z\[])", " "),
@@ -37,6 +38,7 @@ class LeidenReader:
         self._blanks = Blanks(gap_char, doubts=True)
         self._tables = ASIDES, LOSSES[dialect], _SEPARATORS
         self._signs = frozenset().union(*(r.signs for table in self._tables for r in table))
+        self._strings = [sign for sign in self._signs if len(sign) > 1]
         self._rules = lru_cache(maxsize=4096)(self._rules_for)
 
     def read(self, text: str, id: str = "", line: int = 1) -> Passage:
@@ -60,7 +62,10 @@ class LeidenReader:
         if proposed:
             canvas.paint(proposals.PROPOSAL, self._replaced)
         self._blanks.paint(canvas)
-        asides, losses, separators = self._rules(self._signs.intersection(canvas.text))
+        strings = filter(canvas.text.__contains__, self._strings)
+        asides, losses, separators = self._rules(
+            self._signs.intersection(canvas.text).union(strings)
+        )
         _apply(asides, canvas)
         if "[" in canvas.text or "]" in canvas.text:
             canvas.brackets = brackets.find_brackets(canvas.text)

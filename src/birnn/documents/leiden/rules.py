@@ -1,7 +1,7 @@
 """A dialect is a table of rules, each of which reads one kind of mark."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from birnn.documents.canvas import Canvas, Meaning
@@ -14,12 +14,12 @@ Reader = Callable[[re.Match[str], Canvas], Meaning]
 
 
 class Rule(NamedTuple):
-    signs: frozenset[str]  # only a text with one of these characters needs the search
+    signs: frozenset[str]  # only a text with one of these characters or strings needs the search
     pattern: re.Pattern[str]
     read: Reader
 
 
-def rule(signs: str, pattern: str, meaning: Reader | Meaning = "") -> Rule:
+def rule(signs: Iterable[str], pattern: str, meaning: Reader | Meaning = "") -> Rule:
     """By default, what matches is not text."""
     read = meaning if callable(meaning) else lambda mark, canvas: meaning
     return Rule(frozenset(signs), re.compile(pattern), read)
