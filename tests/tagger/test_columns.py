@@ -31,6 +31,8 @@ def saved(tmp_path):
         ("the DT B-NP O\nrun NN I-NP O\n", "the DT B-NP O DET\nrun NN I-NP O NOUN\n"),
         ("the\tX\tO\nrun\tVERB\tO\n", "the\tDET\tO\nrun\tNOUN\tO\n"),
         ("the\t_\nrun\t_\n", "the\tDET\nrun\tNOUN\n"),
+        ("# Made by me\nthe a b X\nrun a b X\n", "# Made by me\nthe a b DET\nrun a b NOUN\n"),
+        ('"the"\t"X"\n"run"\t"X"\n', '"the"\t"DET"\n"run"\t"NOUN"\n'),
         ("1\tthe\n2\trun\n", "1\tthe\tDET\n2\trun\tNOUN\n"),
         ("Token\tLemma\nthe\ta\nrun\tb\n", "Token\tLemma\tUPOS\nthe\ta\tDET\nrun\tb\tNOUN\n"),
         (PLUS.format(*"_O_O"), PLUS.format("DET", "O", "NOUN", "O")),
@@ -40,7 +42,7 @@ def saved(tmp_path):
             "1-2\tboth\t_\t_\n1\tthe\t_\tDET\n2\trun\t_\tNOUN\n",
         ),
     ],
-    ids=["2003", "middle", "blank", "numbered", "header", "plus", "plus without"],
+    ids=["2003", "middle", "blank", "note", "quoted", "numbered", "header", "plus", "plus without"],
 )
 def test_only_a_column_of_the_taggers_kind_is_replaced(speech, saved, text, expected):
     assert "".join(speech.tag_file(saved(text, "file.conll"))) == expected
@@ -82,6 +84,8 @@ def test_labels_go_where_their_kind_stands(saved, origin, text, index):
         (PLUS.format("A", "O", "B", "B-x").partition("\n")[2], 3, ["A", "B"]),
         ('"word"\t"NER tag"\na\tO\nb\tB-x\n', None, ["O", "B-x"]),
         ("sentence\tword\ttag\n7\ta\tA\n7\tb\tB\n", "tag", ["A", "B"]),
+        ("tag\tword\tremark\nA\ta\tx\nB\tb\ty\n", None, ["A", "B"]),
+        ("Export 2024\n" + "a A\nb B\n" * 10, None, ["A", "B"] * 10),
         ("слово\tметка\n" + "a\tA\nb\tB\n" * 10, None, ["A", "B"] * 10),
         ("\t".join("abcdefghij") + "\n" + treebank(xpos="AB"), 5, ["A", "B"]),
         (treebank(misc=["SpaceAfter=No|O", "B-x"]), 10, ["O", "B-x"]),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from birnn.errors import InputError
 from birnn.tagger.layout import ANNOTATIONS, CONLLU_NAMES, EMPTY, MISC, Layout
-from birnn.tagger.rows import cells
+from birnn.tagger.rows import LABEL_HEADINGS, cells
 from birnn.tagger.sentences import SentenceFile
 from birnn.tagger.spans import OUTSIDE, OUTSIDES, Scheme, parse
 
@@ -88,24 +88,27 @@ def given_column(
     """From a heading, MISC:KEY, a number from 1, or LAST."""
     layout, column = file.layout, str(column)
     name, _, key = column.partition(":")
-    if not may_add and layout.width == layout.word + 1:
+    if not may_add and not layout.beside_words:
         raise InputError(f"{file.name} has no labels: a row needs a word, a tab and a label")
     if key and name.upper() == MISC and MISC in layout.names:
         return Column(layout.names.index(MISC), f"{MISC}:{key}", f"{key}=")
-    indices = range(layout.word + 1, layout.width + (may_add and layout.format != "conllu"))
+    indices = layout.beside_words + [layout.width] * (may_add and layout.format != "conllu")
     for index in indices:
         last = LAST.upper() if index == layout.width - 1 else None
         if column.upper() in (str(index + 1), last, *layout.names[index : index + 1]):
             return _column(file, index, origin)
     if column.upper() in CONLLU_NAMES and not layout.names:
         raise InputError(f"{file.name} is not CoNLL-U, so --column takes a number")
-    choices = [*(str(index + 1) for index in indices), *layout.names[layout.word + 1 :]]
+    choices = [*(str(index + 1) for index in indices), *_names_beside_words(layout)]
     raise InputError(f"--column must be {' or '.join(choices)} for {file.name}, not {column!r}")
 
 
 def usual_column(layout: Layout) -> str:
     """The one to learn, unless another is given."""
-    return "UPOS" if "UPOS" in layout.names and layout.names[-1] in CONLLU_NAMES else LAST
+    names = _names_beside_words(layout)
+    if "UPOS" in names and names[-1] in CONLLU_NAMES:
+        return "UPOS"
+    return next(filter(LABEL_HEADINGS.fullmatch, reversed(names)), names[-1]) if names else LAST
 
 
 def column_like(
@@ -119,7 +122,7 @@ def column_like(
         likeness = Likeness(labels, former.read(file.sample))
         if likeness.lead > 0 or (likeness.known and not may_add):
             return former
-    for index in reversed(range(layout.word + 1, layout.width)):
+    for index in reversed(layout.beside_words):
         column = _column(file, index, origin)
         is_syntax = column.name in CONLLU_NAMES and column.name not in (*ANNOTATIONS, MISC)
         if not is_syntax and Likeness(labels, column.read(file.sample)).lead > 0:
@@ -132,13 +135,11 @@ def column_like(
 def _former(file: SentenceFile, origin: Origin) -> Column | None:
     """The column that has the name, or else the place, of the one that was trained on."""
     layout = file.layout
-    if layout.width == layout.word + 1:
+    if not layout.beside_words:
         return None
     if layout.names:
         name = MISC if origin.column.startswith(f"{MISC}:") else origin.column
-        return (
-            given_column(file, origin.column) if name in layout.names[layout.word + 1 :] else None
-        )
+        return given_column(file, origin.column) if name in _names_beside_words(layout) else None
     if origin.column.isdecimal() and origin.width == layout.width:
         return given_column(file, origin.column) if int(origin.column) > layout.word + 1 else None
     lacks_it = (origin.column, origin.width) == (LAST, layout.width + 1)
@@ -162,6 +163,10 @@ def _column(file: SentenceFile, index: int, origin: Origin | None) -> Column:
         return given_column(file, origin.column)
     key = keys.most_common(1)[0][0] if keys else ""
     return Column(index, f"{MISC}:{key[:-1]}" if key else MISC, key)
+
+
+def _names_beside_words(layout: Layout) -> list[str]:
+    return [layout.names[index] for index in layout.beside_words] if layout.names else []
 
 
 def _key_of(item: str) -> str:

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import PurePath
 
 from birnn.errors import InputError
@@ -32,6 +33,7 @@ class Layout:
     numbered: bool = False  # the first column counts a sentence's words
     names: tuple[str, ...] = ()  # of the columns, in capitals
     header: tuple[str, ...] = ()  # the fields of a first row that holds no word
+    notes: tuple[str, ...] = ()  # the comments that open the file, whatever their width
 
     @classmethod
     def of(
@@ -67,13 +69,20 @@ class Layout:
             return cls("conllu", len(CONLLU_NAMES), 1, True, CONLLU_NAMES, header)
         word = next((names.index(n) for n in WORD_HEADINGS if n in names), int(numbered))
         numbered = word > 0 and (numbered or declared[:1] == ("ID",))
-        return cls("columns", width, word, numbered, names, header)
+        return cls("columns", width, word, numbered, names, header, _notes(lines, table))
+
+    @property
+    def beside_words(self) -> list[int]:
+        """The columns that may hold labels."""
+        return [n for n in range(self.numbered, self.width) if n != self.word]
 
     def is_comment(self, row: str) -> bool:
         """For a line before a sentence's first word, where `#` may be that word."""
         if self.numbered:
             return row.startswith("#")
-        return bool(_COMMENT.match(row)) and (" = " in row or len(fields_of(row)) != self.width)
+        return bool(_COMMENT.match(row)) and (
+            " = " in row or row in self.notes or len(fields_of(row)) != self.width
+        )
 
     def is_heading(self, row: str) -> bool:
         return bool(DECLARATION.match(row)) or tuple(fields_of(row)) == self.header
@@ -89,6 +98,12 @@ def _header(table: Sequence[Sequence[str]], width: int, numbered: bool) -> tuple
     even = [fields for fields in table if len(fields) == width]
     found = rows.has_usual_headings(even[0]) or rows.starts_with_odd_row(even, numbered=numbered)
     return tuple(even[0]) if found else ()
+
+
+def _notes(lines: Sequence[str], table: Sequence[Sequence[str]]) -> tuple[str, ...]:
+    labels = {fields[-1] for fields in table}
+    opening = takewhile(lambda line: line.startswith("#"), filter(None, lines))
+    return tuple(line for line in opening if "\t" not in line and line.split()[-1] not in labels)
 
 
 def _most(flags: Iterable[object]) -> bool:

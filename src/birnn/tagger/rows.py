@@ -8,9 +8,15 @@ from birnn.tagger.spans import is_span_label
 BLANK = " \t\r\n"  # a no-break space is a token like any other
 DECLARATION = re.compile(r"#\s*global\.columns\s*=(.*)", re.IGNORECASE)  # of CoNLL-U Plus
 WORD_HEADINGS = ("FORM", "WORD", "WORDS", "TOKEN", "TOKENS", "TEXT")
-_OTHER_HEADINGS = re.compile(r"ID|LEMMA|[UX]?POS|NER?|ENTITY|(.*[ _-])?(TAG|LABEL)S?")
+LABEL_HEADINGS = re.compile(r"NER?|ENTITY|(.*[ _-])?(TAG|LABEL)S?")
+_OTHER_HEADINGS = re.compile(f"ID|LEMMA|[UX]?POS|{LABEL_HEADINGS.pattern}")
 _FEWEST_TO_COMPARE = 20
-_TRAITS_OF_LABELS = (is_span_label, str.isascii, lambda label: label == label.upper())
+_TRAITS_OF_LABELS = (
+    is_span_label,
+    str.isascii,
+    lambda label: label == label.upper(),
+    lambda label: not any(map(str.isdigit, label)),
+)
 
 _TABS, _SPACES = re.compile(r"(\t[\t ]*)"), re.compile(r"( +)")
 _QUOTED = re.compile(r'"((?:[^"]|"")+)"')
@@ -32,6 +38,10 @@ def cells(rows: Sequence[Sequence[str]], index: int) -> list[str]:
     return [_unquoted(row, index) if row[index][0] == '"' else row[index] for row in rows]
 
 
+def is_all_quoted(row: Sequence[str]) -> bool:
+    return len(row) > 1 and all(map(_QUOTED.fullmatch, row))
+
+
 def as_names(fields: Sequence[str]) -> tuple[str, ...]:
     return tuple(field.strip('"').upper() for field in fields)
 
@@ -48,15 +58,14 @@ def starts_with_odd_row(table: Sequence[Sequence[str]], *, numbered: bool) -> bo
     if numbered:
         return not any(map(str.isdecimal, table[0][0]))
     first, *labels = cells(table, -1)
-    if len(labels) < _FEWEST_TO_COMPARE or not first.isalpha():
+    if len(labels) < _FEWEST_TO_COMPARE or is_span_label(first) or not any(map(str.isalnum, first)):
         return False
     return any(all(map(trait, labels)) and not trait(first) for trait in _TRAITS_OF_LABELS)
 
 
 def _unquoted(row: Sequence[str], index: int) -> str:
     """A spreadsheet quotes every field, or those that hold a quote or a comma."""
-    if match := _QUOTED.fullmatch(row[index]):
-        all_quoted = len(row) > 1 and all(map(_QUOTED.fullmatch, row))
-        if all_quoted or '"' in match[1] or "," in match[1]:
-            return match[1].replace('""', '"')
+    match = _QUOTED.fullmatch(row[index])
+    if match and (is_all_quoted(row) or '"' in match[1] or "," in match[1]):
+        return match[1].replace('""', '"')
     return row[index]

@@ -10,7 +10,7 @@ from typing import NoReturn
 from birnn.errors import InputError
 from birnn.tagger.layout import DOCUMENT_START, EMPTY, Layout
 from birnn.tagger.limits import LONGEST_SENTENCE, LONGEST_WORD, TOO_MANY_LETTERS, TOO_MANY_WORDS
-from birnn.tagger.rows import BLANK, cells, fields_of, split_row
+from birnn.tagger.rows import BLANK, cells, fields_of, is_all_quoted, split_row
 from birnn.text.files import StrPath, read_lines
 
 _HEAD_LINES = 2000
@@ -120,6 +120,8 @@ def _written(line: str, fields: Sequence[str], column: int, cell: str) -> str:
     """The line with one field replaced, or added past `fields`, and its spacing as it was."""
     row = line.strip(BLANK)
     before, _, after = line.partition(row)
+    if row[0] == '"' and is_all_quoted(fields):
+        cell = '"' + cell.replace('"', '""') + '"'
     if column >= len(fields):
         separator = "\t" if "\t" in row or column == 1 else " "
         row, after = row + separator + cell, after.lstrip(" \t")
