@@ -87,8 +87,8 @@ def test_a_mark_typed_as_text_is_reported(held):
             Proposal(f"et l{EXPANSION_START}ibens{EXPANSION_END}"),
             f"{OURS}<?birnn {GAP}?>et <expan><abbr>l</abbr><ex>ibens</ex></expan></supplied>",
         ),
-        (Proposal("pate", open_start=True), f"{GAP}{OURS} pate</supplied>"),
-        (Proposal("er", open_end=True), f"{OURS}er </supplied>{GAP}"),
+        (Proposal("pate", open_start=True), f'{GAP}{OURS}<?birnn open="start"?> pate</supplied>'),
+        (Proposal("er", open_end=True), f'{OURS}<?birnn open="end"?>er </supplied>{GAP}'),
     ],
 )
 def test_a_proposal_is_ours_and_reads_back_as_its_gap(held, proposal, written):
@@ -98,6 +98,14 @@ def test_a_proposal_is_ours_and_reads_back_as_its_gap(held, proposal, written):
     assert after.passages == before.passages
     assert after.undone().decode() == tei(f"x{GAP}&#114;")
     assert after.filled(Proposal("y")) == before.filled(Proposal("y"))
+
+
+def test_a_proposal_between_two_gaps_knows_its_own(held):
+    xml = tei(GAP + GAP.replace("lost", "illegible"))
+    for proposals in [(None, Proposal(" a", open_end=True)), (Proposal("a ", True), None)]:
+        filled = held(xml, "a.xml").filled(*proposals)
+        again = held(filled, "a.xml").filled(*(p and Proposal("b") for p in proposals))
+        assert again == held(xml, "a.xml").filled(*(p and Proposal("b") for p in proposals))
 
 
 def test_a_proposal_without_its_gap_has_its_own_length(held):

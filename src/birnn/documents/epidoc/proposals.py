@@ -1,7 +1,7 @@
 """birnn's own readings in EpiDoc, from which the editor's `<gap>` can be recovered byte for byte.
 
 A `<supplied>` that took a gap's place keeps it in a processing instruction. One that is open on a
-side stands beside the gap, with a space between them.
+side stands beside the gap, and its instruction names that side.
 """
 
 import re
@@ -21,7 +21,7 @@ _EXPANSION = f"{EXPANSION_START}([^{EXPANSION_END}]*){EXPANSION_END}"
 _LETTERS = r"[\w\u0300-\u036f]"
 _WORD = re.compile(rf"((?:{_LETTERS}|{EXPANSION_START}[^{EXPANSION_END}]*{EXPANSION_END})+)")
 _NAMESPACES = re.compile(r"""\sxmlns(?::[^\s=]+)?\s*=\s*(?:"[^"]*"|'[^']*')""")
-_KEPT = re.compile(rf"<\?{TARGET}\s+(.*?)\?>", re.DOTALL)
+_KEPT = re.compile(rf"<\?{TARGET}\s+(<.*?)\?>", re.DOTALL)
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -31,34 +31,27 @@ def is_ours(node: Element) -> bool:
 
 def site_at(first: Element) -> tuple[list[Element], Mapping[str, str]]:
     """The elements of the gap that starts at a `<gap>` or a proposal, and that gap's attributes."""
-    elements = [first]
-    while len(elements) < 3 and _belong_together(elements[-1], elements[-1].getnext()):
-        elements.append(elements[-1].getnext())
-        if local_name(elements[-1]) == "gap":
-            break
-    if gap := [element for element in elements if local_name(element) == "gap"]:
-        return elements, gap[0].attrib
-    return elements, attributes_of(original(first, etree.tostring(first, encoding="unicode")))
+    second = _next(first)
+    third = _next(second)
+    if _is_gap(first):
+        side = _open_side(second)
+        if side == "both" and _is_gap(third) and is_ours(third):
+            return [first, second, third], first.attrib
+        return [first, second] if side in ("start", "both") else [first], first.attrib
+    if _open_side(first) == "end" and _is_gap(second):
+        return [first, second], second.attrib
+    return [first], attributes_of(original(first, etree.tostring(first, encoding="unicode")))
 
 
 def original(element: Element, written: str) -> str:
     """The XML of a gap, or of the one that a proposal replaced."""
-    if local_name(element) == "gap":
+    if _is_gap(element):
         return written
     if kept := _KEPT.search(written):
         return _unshield(kept[1])
     expanded = "".join(text for ex in element.iter("{*}ex") for text in ex.itertext())
     letters = sum(map(is_on_stone, "".join(element.itertext()))) - sum(map(is_on_stone, expanded))
     return new_gap(written, f'quantity="{max(letters, 1)}"')
-
-
-def _belong_together(left: Element, right: Element | None) -> bool:
-    if right is None or left.tail or {local_name(left), local_name(right)} != {"gap", "supplied"}:
-        return False
-    supplied, side = (left, -1) if local_name(left) == "supplied" else (right, 0)
-    if not is_ours(supplied) or any(node.tag is etree.PI for node in supplied):
-        return False
-    return ("".join(supplied.itertext()) or "?")[side] == " "
 
 
 def new_gap(beside: str, attributes: str) -> str:
@@ -77,7 +70,23 @@ def write(gap: str, proposal: Proposal, *, is_open: bool) -> str:
     if not (is_open and (before or after)):
         return f"{start}<?{TARGET} {_shield(gap)}?>{'…' * before}{content}{'…' * after}{end}"
     second = new_gap(gap, f'resp="{RESP}" extent="unknown"') if before else gap
+    side = "both" if before and after else "start" if before else "end"
+    start += f'<?{TARGET} open="{side}"?>'
     return f"{gap * before}{start}{' ' * before}{content}{' ' * after}{end}{second * after}"
+
+
+def _next(element: Element | None) -> Element:
+    """The element that follows with nothing between them, or None."""
+    return None if element is None or element.tail else element.getnext()
+
+
+def _is_gap(element: Element | None) -> bool:
+    return element is not None and local_name(element) == "gap"
+
+
+def _open_side(element: Element | None) -> str | None:
+    notes = element.iterchildren(etree.PI) if element is not None and is_ours(element) else ()
+    return next((note.get("open") for note in notes if note.target == TARGET), None)
 
 
 def _naming(element: str) -> tuple[str, str]:

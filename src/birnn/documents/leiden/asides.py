@@ -4,17 +4,18 @@ import re
 
 from birnn.documents.canvas import GAP, SKIP, Canvas, Meaning, exactly
 from birnn.documents.leiden.rules import DIGITS, NEWLINE, SPACE, rule
-from birnn.text.folding import EXPANSION_END, EXPANSION_START, LOST, is_on_stone
+from birnn.text.folding import EXPANSION_END, EXPANSION_START, LOST, is_letter, is_on_stone
 
 _DEEPEST_CHOICE = 8
 _CHOICE = re.compile(r"<:((?:(?!<:|:>).)*+):>", re.DOTALL)
 _KIND_OF_CHOICE = re.compile(r"\|{1,2}(reg|corr|alt|subst|ed)\|{1,2}")
 _VACAT = (
-    rf"\bvac(?:at\b|\.|\b)(?:{SPACE}?(?:ca?\.{SPACE}?)?(?:\d+(?:-\d+)?|\?)"
+    rf"(?<!\w[\[\])/])\bvac(?:\.|(?:at)?(?![\[\](/]?\w))(?:{SPACE}?(?:ca?\.{SPACE}?)?(?:\d+(?:-\d+)?|\?)"
     rf"(?:{SPACE}?(?:lines?|lin)\b)?)?"
 )
 _NOTE = re.compile(r"[\d.:=]|^(?:sic|scil|sc|i e|vel|hand)\b(?:$| )")
-_WORD_NOTES = ("sic",)
+_WORD_NOTES = ("sic", "Traces", "vestig")
+_LOSS_IN_WORDS = re.compile("Traces|vestig|x x| \u0323|ˉ")
 _NOT_LETTERS = re.compile(rf"[-–—?!/|@\[\]⟦⟧<>{SKIP}{EXPANSION_START}{EXPANSION_END}]")
 _NOT_BRACKETS = re.compile(r"[^\[\]]")
 _LOSS = re.compile(r"[-–—.\s\d?]*[-–—.][-–—.\s\d?]*")
@@ -60,11 +61,11 @@ def _expansion(mark: re.Match[str], canvas: Canvas) -> Meaning:
 
 
 def _addition(mark: re.Match[str], canvas: Canvas) -> Meaning:
-    if GAP in mark[1]:
-        return _inner(mark, canvas)
     letters = _NOT_LETTERS.sub("", mark[1]).strip()
-    if not any(map(is_on_stone, letters)):
+    if GAP not in letters and not any(map(is_on_stone, letters)):
         return _brackets(mark[1])
+    if not all(is_letter(c) or c in " ,'’" for c in letters) or _LOSS_IN_WORDS.search(letters):
+        return _inner(mark, canvas)  # its marks are for later rules to read
     return EXPANSION_START + letters + EXPANSION_END + _brackets(mark[1])
 
 

@@ -58,10 +58,10 @@ def find_restorations(canvas: Canvas) -> list[tuple[int, int]]:
     stretches: list[list[int]] = []
     for start, end in zip(canvas.brackets[::2], canvas.brackets[1::2], strict=True):
         if stretches and _BETWEEN.fullmatch(text, min(stretches[-1][1], start), start):
-            stretches[-1][1] = end
+            stretches[-1][1] = max(end, stretches[-1][1])
         else:
             stretches.append([start, end])
-        if (own := _OWN.match(text, end)) and own.end() > end:
+        if own := _OWN.match(text, stretches[-1][1]):
             stretches[-1][1] = own.end()
     return [
         run.span()

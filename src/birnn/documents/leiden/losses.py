@@ -165,7 +165,7 @@ def _losses(bare_number: Rule) -> tuple[Rule, ...]:
         rule(_STATED_SIGNS, rf"\b(?:lost|vestig)\.(?:ca\.)?(?:{_NUMBER}|\?{_UNIT}?)", _stated),
         rule(["Traces"], rf"\bTraces\b(?:{SPACE}+(?:{_STATED}|\?{SPACE}+lines))?", LOST),
         rule(DIGITS, rf"{_WORD_EDGE}{_STATED} missing\b", LOST),
-        rule(["vestig"], r"\bvestig\b", LOST),
+        rule(["vestig"], r"\bvestig(?!\S)", LOST),
         # A number among dashes or dots, which are then no more than a frame.
         rule(
             _STATED_SIGNS, rf"{_DASH_RUN}{SPACE}?(?={_ABOUT}){_STATED}{SPACE}?{_DASH_RUN}", _stated
