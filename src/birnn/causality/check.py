@@ -8,14 +8,18 @@ from typing import Any
 
 from torch import Tensor
 
-from birnn.causality import wording
 from birnn.causality.locate import locate
-from birnn.causality.outputs import output_timelines
-from birnn.causality.picture import measure_dependence
 from birnn.causality.prober import Prober
-from birnn.causality.report import CausalityReport
+from birnn.causality.report import (
+    CausalityReport,
+    accusation,
+    acquittal,
+    caveats,
+    measure_dependence,
+)
 from birnn.causality.runner import Runner
 from birnn.causality.search import default_probes, find_leak, plan_cuts, possible_cuts
+from birnn.causality.timeline import output_timelines
 from birnn.errors import InputError
 
 
@@ -85,9 +89,9 @@ def check_causal(
         if leak and lookahead > max_lookahead:
             module = locate(prober, leak, max_lookahead)
             name = "" if module is None else runner.named_modules()[module]
-            verdict = wording.accusation(prober, leak, max_lookahead, name, module)
+            verdict = accusation(prober, leak, max_lookahead, name, module)
         else:
-            verdict = wording.acquittal(lookahead, max_lookahead, len(set(plan)), len(cuts))
+            verdict = acquittal(lookahead, max_lookahead, len(set(plan)), len(cuts))
 
     checked = tuple(prober.timelines)
     unchecked = tuple(output for output in outputs if output not in checked)
@@ -99,7 +103,7 @@ def check_causal(
         checked=checked,
         unchecked=unchecked,
         tolerance=prober.tolerance,
-        summary=" ".join([verdict, *wording.caveats(prober, shown, unchecked)]),
+        summary=" ".join([verdict, *caveats(prober, shown, unchecked)]),
         _measure=partial(measure_dependence, prober, shown),
     )
 

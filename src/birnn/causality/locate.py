@@ -8,10 +8,9 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor, nn
 
-from birnn.causality.prober import Prober, Run
-from birnn.causality.runner import Outputs
+from birnn.causality.prober import Prober, Run, difference, largest_by_step, magnitude
+from birnn.causality.runner import Outputs, named_tensors
 from birnn.causality.search import Leak
-from birnn.causality.tensors import difference, largest_by_step, magnitude, named_tensors
 from birnn.causality.timeline import Layouts, Timeline
 
 

@@ -7,8 +7,7 @@ from itertools import cycle, islice
 
 import torch
 
-from birnn.causality.prober import Probe, Prober
-from birnn.causality.tensors import difference
+from birnn.causality.prober import Probe, Prober, difference
 from birnn.causality.timeline import Timeline
 from birnn.errors import InputError
 
