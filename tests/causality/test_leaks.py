@@ -258,3 +258,23 @@ def test_long_sequence_is_sampled_and_its_lookahead_still_exact():
     example = torch.randn(1, 5000)
     assert check_causal(blocks, example, probes=20).lookahead == 249
     assert "256 of 4999 cut points" in str(check_causal(lambda x: x.cumsum(1), example))
+
+
+@pytest.mark.parametrize(
+    ("options", "causal", "calls"),
+    [
+        ({}, False, range(60)),
+        ({"max_lookahead": 3}, True, range(256, 300)),
+        ({"probes": 100}, False, range(100, 150)),
+    ],
+)
+def test_only_a_settled_verdict_shortens_a_long_search(options, causal, calls):
+    made = []
+
+    def model(x):
+        made.append(len(x))
+        return nn.functional.pad(x[:, 3:], (0, 3))
+
+    report = check_causal(model, torch.randn(1, 600), **options)
+    assert (report.causal, report.lookahead) == (causal, 3)
+    assert len(made) in calls

@@ -53,7 +53,7 @@ def check_causal(
         output_time_dim: The output's time axis, where it cannot be found.
         stride: Input steps per output step, where that cannot be found.
         probes: How many futures to try. By default one for each step, but 48 to 256;
-            16 for a model of over 20 million parameters.
+            16 for a model of over 20 million parameters. A longer example that leaks gets 32.
 
     Raises:
         InputError: The check would prove nothing, as with one step or a constant output.
@@ -83,7 +83,8 @@ def check_causal(
         cuts |= possible_cuts(prober.timelines, prober.length, 0)
         parameters = sum(parameter.numel() for parameter in runner.parameters())
         plan = plan_cuts(cuts, probes or default_probes(len(cuts), parameters))
-        prober, leak = find_leak(prober, plan)
+        is_sample = probes is None and len(plan) < len(cuts)
+        prober, leak = find_leak(prober, plan, max_lookahead if is_sample else math.inf)
 
         lookahead, name = leak.lookahead if leak else 0, None
         if leak and lookahead > max_lookahead:

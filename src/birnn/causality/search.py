@@ -1,5 +1,6 @@
 """Where to cut the sequence, and the search for the leak that reaches furthest."""
 
+import math
 import random
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from birnn.errors import InputError
 
 FEWEST_PROBES, MOST_PROBES = 48, 256
 LARGE_MODEL, LARGE_MODEL_PROBES = 20_000_000, 16
+PROBES_OF_A_LEAKY_MODEL = 32  # both ends of a long example, and some cuts between them
 FLOAT64_TOLERANCE = 1e-12
 
 
@@ -52,11 +54,14 @@ def plan_cuts(cuts: set[int], probes: int) -> list[int]:
     return head + ordered[len(cuts) - edge :] + random.Random(0).sample(middle, probes - 2 * edge)
 
 
-def find_leak(exact: Prober, plan: list[int]) -> tuple[Prober, Leak | None]:
+def find_leak(
+    exact: Prober, plan: list[int], enough: float = math.inf
+) -> tuple[Prober, Leak | None]:
     """The furthest-reaching leak, and the prober whose word was final.
 
     Most sound models keep their past bit for bit. When a bit moves, as it also does in a
     causal FFT convolution, the whole search is made again where rounding can be told apart.
+    A leak that reaches past `enough` settles the verdict, and cuts the plan short.
     """
     if next(_longer_leaks(exact, plan), None) is None:
         return exact, None
@@ -65,16 +70,18 @@ def find_leak(exact: Prober, plan: list[int]) -> tuple[Prober, Leak | None]:
     if prober is None:
         prober, exact.tolerance = exact, _rounding_tolerance(exact)
     furthest = None
-    for leak in _longer_leaks(prober, plan):
+    for leak in _longer_leaks(prober, plan, enough):
         furthest = leak
     return prober, furthest
 
 
-def _longer_leaks(prober: Prober, plan: list[int]) -> Iterator[Leak]:
+def _longer_leaks(prober: Prober, plan: list[int], enough: float = math.inf) -> Iterator[Leak]:
     """Yield leaks, each of which reaches further than the one before."""
     first_step = min(int(timeline.steps[0]) for timeline in prober.timelines.values())
     reach = 0
     for draw, cut in enumerate(plan):
+        if reach > enough and draw >= PROBES_OF_A_LEAKY_MODEL:
+            return
         leak = _leak_at(prober, cut, draw) if cut - first_step > reach else None
         if leak and leak.lookahead > reach:
             yield leak
@@ -86,13 +93,14 @@ def _longer_leaks(prober: Prober, plan: list[int]) -> Iterator[Leak]:
 def _stretch(prober: Prober, leak: Leak) -> Leak:
     """Bisect for the latest cut that the same output step still sees, such as its block's end."""
     present, unseen = leak.probe.cut - leak.lookahead, prober.length
-    while unseen - leak.probe.cut > 1:
-        cut = (leak.probe.cut + unseen) // 2
+    cut = leak.probe.cut + 1  # a leak that fades with distance ends here, with no search
+    while cut < unseen:
         later = _leak_at(prober, cut, leak.draw)
         if later and cut - later.lookahead <= present:
             leak = later
         else:
             unseen = cut
+        cut = (leak.probe.cut + unseen + 1) // 2
     return leak
 
 
