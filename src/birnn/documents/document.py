@@ -80,7 +80,7 @@ class StreamedDocument(Document):
             start = b""
 
     def _needs_byte_order_mark(self) -> bool:
-        return self._source.encoding in ("utf-8-sig", "utf-16")
+        return False
 
 
 def _passages_of(parts: Iterator[Part]) -> Iterator[Passage]:

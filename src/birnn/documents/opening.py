@@ -50,18 +50,25 @@ def open_documents(
     paths: Sequence[StrPath],
     options: Options | None = None,
     report: Callable[[str], object] = _log.info,
+    on_error: Callable[[InputError], object] | None = None,
 ) -> Iterator[Document]:
-    """The given files, and those under the given folders that are texts. The rest are reported."""
+    """The given files, and those under the given folders that are texts. The rest are reported.
+
+    A broken text raises its error, unless `on_error` takes it.
+    """
     named = set(map(Path, paths))
     for file in list_files(paths):
         try:
             if file not in named and _NO_CORPUS.fullmatch(file.name):
                 raise NotTextError(f"{file} is no text of a corpus, by its name")
             yield open_document(file, options)
-        except NotTextError as error:
-            if file in named:
+        except InputError as error:
+            if isinstance(error, NotTextError) and file not in named:
+                report(f"Skipped: {error}")
+            elif on_error:
+                on_error(error)
+            else:
                 raise
-            report(f"Skipped: {error}")
 
 
 def _document(source: Source, options: Options) -> Document:
@@ -87,4 +94,5 @@ def _format(source: Source, options: Options) -> str:
         return "xml"
     if starts_with_object(source.head):
         return "jsonl"
-    return "tsv" if options.column or has_header(source.head) else "text"
+    is_table = has_header(source.head, options.column) or (options.column and suffix != ".txt")
+    return "tsv" if is_table else "text"

@@ -35,6 +35,8 @@ def notation_of(texts: Sequence[str], options: Options, name: str) -> Notation:
     if options.notation:
         return Notation(options.notation, options.gap_char)
     texts = [text for text in texts if text.strip()]
+    if options.is_edition:
+        return Notation(_dialect(texts) or "leiden", options.gap_char)
     if dialect := _dialect(texts):
         _log.info(
             "Reading as --notation %s; if the marks are text, give --notation default", dialect

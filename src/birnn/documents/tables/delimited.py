@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from birnn.documents import signs
@@ -17,7 +17,8 @@ from birnn.documents.tables.rows import Row, is_quoted, read_rows
 from birnn.errors import InputError
 
 _DELIMITERS = "\t,;|"
-_ROWS_SEEN = 30  # enough to get past a title
+_ROWS_SEEN = 30
+_TITLE_ROWS = 5
 _FORMULA = re.compile(r"\s*[-=+@]")
 
 
@@ -76,19 +77,18 @@ class Delimited(StreamedDocument):
         return delimiter.join([*row.written[:column], new, *row.written[column + 1 :]]) + row.end
 
     def _needs_byte_order_mark(self) -> bool:
-        # Without one, Excel would go on reading the file in its old code page.
+        # Excel takes a file without one to be in its own code page.
         return self._source.encoding != "utf-8"
 
 
-def has_header(head: Sequence[str]) -> bool:
+def has_header(head: Sequence[str], column: str | None) -> bool:
     """Whether text with no name to tell by starts as a table does."""
-    tables = (list(islice(read_rows(head, delimiter), 2)) for delimiter in _DELIMITERS)
     return any(
-        len(rows) == 2
-        and len(rows[0].written) == len(rows[1].written) > 1
-        and Columns.named(rows[0].cells, None) is not None
-        and not any(" " in cell.strip() for cell in rows[0].cells)
-        for rows in tables
+        len(header.written) == len(first.written) > 1
+        and Columns.named(header.cells, column) is not None
+        and (column is not None or not any(" " in cell.strip() for cell in header.cells))
+        for delimiter in _DELIMITERS
+        for header, first in pairwise(islice(_filled(read_rows(head, delimiter)), _TITLE_ROWS))
     )
 
 
