@@ -56,5 +56,13 @@ def write(text: str) -> None:
         lines = text.replace("\r\n", "\n").split("\n")
         print("\n".join(map(printable, lines)), end="", flush=True)
     else:
-        sys.stdout.buffer.write(text.encode("utf-8", "replace"))
+        write_bytes(text.encode("utf-8", "replace"))
+
+
+def write_bytes(data: bytes) -> None:
+    """Part of a document, in its own encoding."""
+    if sys.stdout.isatty():
+        write(data.decode("utf-8-sig", "replace"))
+    else:
+        sys.stdout.buffer.write(data)
         sys.stdout.buffer.flush()

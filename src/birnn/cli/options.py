@@ -34,6 +34,17 @@ Paragraphs = Annotated[
 Encoding = Annotated[
     str | None, Option(metavar="E", help="Such as utf-8 or cp1251. Default: as the file looks.")
 ]
+Column = Annotated[
+    str | None, Option(metavar="NAME", help="A table's column, by name or number. Default: text.")
+]
+Language = Annotated[
+    str | None,
+    Option(metavar="TAG", help="Read only this language of mixed editions, such as grc."),
+]
+InputFormat = Annotated[
+    str | None,
+    Option(metavar="F", help="text, csv, tsv, jsonl or xml. Default: as the file looks."),
+]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 
 NewModelPath = Annotated[

@@ -1,18 +1,23 @@
-"""A training run on standard error: a bar on a terminal, a line for each evaluation elsewhere."""
+"""Long work on standard error: a bar on a terminal, and a line now and then elsewhere."""
 
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
 
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextColumn
 
 from birnn.cli.console import say
 from birnn.storage import ModelFolder
 from birnn.training.progress import Reporter
 from birnn.training.schedule import Schedule
+
+
+_QUIET_SECONDS = 1
+_SECONDS_A_LINE = 20
 
 
 class ConsoleReporter(Reporter):
@@ -24,12 +29,41 @@ class ConsoleReporter(Reporter):
         if not sys.stderr.isatty():
             yield lambda schedule: _log(schedule, unit)
             return
-        columns = BarColumn(), TaskProgressColumn(), TextColumn("{task.description}", markup=False)
-        with Progress(*columns, console=Console(stderr=True), refresh_per_second=2) as bar:
+        with _bar() as bar:
             task = bar.add_task("", total=1)
             yield lambda schedule: bar.update(
                 task, completed=_done(schedule), description=_status(schedule, unit)
             )
+
+
+@contextmanager
+def counting(total: int | None, unit: str, *, bar: bool = True) -> Iterator[Callable[[int], None]]:
+    """Gives a function to call with each amount done. Short work shows nothing."""
+    started = shown = time.monotonic()
+    done = 0
+    display = _bar(transient=True) if bar and total and sys.stderr.isatty() else None
+    task = display.add_task("", total=total) if display else TaskID(0)
+
+    def advance(amount: int) -> None:
+        nonlocal done, shown
+        done += amount
+        now = time.monotonic()
+        if not done or now - shown < (_QUIET_SECONDS if display else _SECONDS_A_LINE):
+            return
+        shown, status = now, f"{done:,} {unit}"
+        if total:
+            status = f"{done:,} of {total:,} {unit}, {_time_left(now - started, done / total)}"
+        if display:
+            display.update(task, completed=done, description=status)
+            display.start()
+        else:
+            say(status)
+
+    try:
+        yield advance
+    finally:
+        if display and display.live.is_started:
+            display.stop()
 
 
 @contextmanager
@@ -43,6 +77,18 @@ def resumable(output: Path) -> Iterator[None]:
         raise
 
 
+def _bar(*, transient: bool = False) -> Progress:
+    columns = BarColumn(), TaskProgressColumn(), TextColumn("{task.description}", markup=False)
+    console = Console(stderr=True)
+    return Progress(
+        *columns, console=console, refresh_per_second=2, transient=transient, redirect_stdout=False
+    )
+
+
+def _time_left(seconds: float, done: float) -> str:
+    return f"{timedelta(seconds=round(seconds * max(1 - done, 0) / done))} left"
+
+
 def _log(schedule: Schedule, unit: str) -> None:
     if schedule.history and schedule.history[-1].step == schedule.step:
         say(f"{_done(schedule):4.0%}  step {schedule.step}, {_status(schedule, unit)}")
@@ -53,8 +99,7 @@ def _done(schedule: Schedule) -> float:
 
 
 def _status(schedule: Schedule, unit: str) -> str:
-    done = _done(schedule)
-    left = f"{timedelta(seconds=round(schedule.seconds * (1 - done) / done))} left"
+    left = _time_left(schedule.seconds, _done(schedule))
     if not schedule.history:
         return left
     return f"{left}, held out: {schedule.history[-1].held_out_loss:.3f} {unit}"
