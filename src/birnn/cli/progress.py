@@ -15,7 +15,6 @@ from birnn.storage import ModelFolder
 from birnn.training.progress import Reporter
 from birnn.training.schedule import Schedule
 
-
 _QUIET_SECONDS = 1
 _SECONDS_A_LINE = 20
 

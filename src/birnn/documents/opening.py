@@ -11,6 +11,7 @@ from birnn.documents.plain import PlainText
 from birnn.documents.source import Memory, Source, open_source
 from birnn.documents.tables.delimited import Delimited, has_header
 from birnn.documents.tables.json_lines import JsonLines, starts_with_object
+from birnn.errors import InputError
 from birnn.text.encodings import NotTextError
 from birnn.text.files import StrPath, list_files
 
