@@ -49,6 +49,7 @@ class Canvas:
         self.text = source if source.isascii() else NONCHARACTERS.sub(SKIP, source)
         self.unread: list[str] = []
         self.brackets: list[int] = []  # where each stretch in square brackets starts and ends
+        self.erasures: list[int] = []  # and in double ones, where letters can be lost too
         self._gaps: dict[int, Gap] = {}
 
     def paint(

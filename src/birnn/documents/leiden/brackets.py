@@ -6,6 +6,8 @@ from birnn.documents.canvas import GAP, RESTORED, SKIP, UNKNOWN, Canvas, Meaning
 from birnn.text.folding import EXPANSION_END, EXPANSION_START, LOST
 
 _RUN = re.compile(r"[\[\]](?:(?<=\[)\[*+|\]*+)")
+ERASURE_SIGNS = frozenset(["[[", "⟦", "〚"])
+_ERASURE = re.compile(r"\[\[|\]\]|[⟦⟧〚〛]")
 _EXPANSION = f"{EXPANSION_START}[^{EXPANSION_END}]*+{EXPANSION_END}"
 _ACCENT = "\u0300-\u036f"
 _BETWEEN = re.compile(rf"[\s{SKIP}]*+")
@@ -34,6 +36,14 @@ def find_brackets(text: str) -> list[int]:
         erased = erased and not (text[start] == "]" and end - start > 1)
         previous = end
     return [*edges, len(text)] if len(edges) % 2 else edges
+
+
+def find_erasures(text: str) -> list[int]:
+    edges: list[int] = []
+    for bracket in _ERASURE.finditer(text):
+        if (bracket[0][0] in "[⟦〚") != len(edges) % 2:
+            edges.append(bracket.end())
+    return edges
 
 
 def paint_empty(canvas: Canvas) -> None:

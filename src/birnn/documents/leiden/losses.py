@@ -15,7 +15,6 @@ _MIDDLE_DOTS = "·\u0387"
 _DOTS = ".․+" + _MIDDLE_DOTS
 _METRE = "˘ˉ⏑⏒⏓⏔⏕⏖∪"
 
-_ERASED = ("]]", "?]]", "⟧", "〛")
 _DASHES_OF_A_LOST_LINE = 6
 _ABOVE_A_MINIMUM = 20  # how many more letters "at least so many" may mean
 _EDCS_UNKNOWN, _EDCS_LINE = 3, 6
@@ -48,11 +47,10 @@ def between(least: int | None, most: int | None) -> Extent:
 
 
 def _inside(mark: re.Match[str], canvas: Canvas) -> bool:
-    if bisect_right(canvas.brackets, mark.start()) % 2:
-        return True
-    # Letters can be lost in an erasure, too.
-    text, (start, end) = mark.string, mark.span()
-    return text.endswith(("[[", "⟦", "〚"), 0, start) or text.startswith(_ERASED, end)
+    start = mark.start()
+    return bool(
+        bisect_right(canvas.brackets, start) % 2 or bisect_right(canvas.erasures, start) % 2
+    )
 
 
 def _stated(mark: re.Match[str], _: Canvas) -> Meaning:
@@ -152,7 +150,7 @@ def _is_word_part(character: str) -> bool:
 
 
 def _open_end(mark: re.Match[str], canvas: Canvas) -> Meaning:
-    return LOST if _inside(mark, canvas) else None
+    return LOST if _inside(mark, canvas) or _beside(mark)[1] == "]" else None
 
 
 def _underdots(mark: re.Match[str], _: Canvas) -> Meaning:

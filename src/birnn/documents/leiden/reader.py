@@ -37,7 +37,9 @@ class LeidenReader:
     def __init__(self, dialect: str, gap_char: str | None) -> None:
         self._blanks = Blanks(gap_char, doubts=True)
         self._tables = ASIDES, LOSSES[dialect], _SEPARATORS
-        self._signs = frozenset().union(*(r.signs for table in self._tables for r in table))
+        self._signs = brackets.ERASURE_SIGNS.union(
+            *(r.signs for table in self._tables for r in table)
+        )
         self._strings = [sign for sign in self._signs if len(sign) > 1]
         self._rules = lru_cache(maxsize=4096)(self._rules_for)
 
@@ -63,13 +65,14 @@ class LeidenReader:
             canvas.paint(proposals.PROPOSAL, self._replaced)
         self._blanks.paint(canvas)
         strings = filter(canvas.text.__contains__, self._strings)
-        asides, losses, separators = self._rules(
-            self._signs.intersection(canvas.text).union(strings)
-        )
+        signs = self._signs.intersection(canvas.text).union(strings)
+        asides, losses, separators = self._rules(signs)
         _apply(asides, canvas)
         if "[" in canvas.text or "]" in canvas.text:
             canvas.brackets = brackets.find_brackets(canvas.text)
             brackets.paint_empty(canvas)
+        if not signs.isdisjoint(brackets.ERASURE_SIGNS):
+            canvas.erasures = brackets.find_erasures(canvas.text)
         _apply(losses, canvas)
         if proposed:
             canvas.put_gaps(proposals.open_groups(canvas.source, canvas.gaps()))
