@@ -85,6 +85,7 @@ def test_labels_go_where_their_kind_stands(saved, origin, text, index):
         ('"word"\t"NER tag"\na\tO\nb\tB-x\n', None, ["O", "B-x"]),
         ("sentence\tword\ttag\n7\ta\tA\n7\tb\tB\n", "tag", ["A", "B"]),
         ("tag\tword\tremark\nA\ta\tx\nB\tb\ty\n", None, ["A", "B"]),
+        ("0\t1\t2\n" + "a\tx\tA\nb\ty\tB\n" * 10, None, ["A", "B"] * 10),
         ("Export 2024\n" + "a A\nb B\n" * 10, None, ["A", "B"] * 10),
         ("слово\tметка\n" + "a\tA\nb\tB\n" * 10, None, ["A", "B"] * 10),
         ("\t".join("abcdefghij") + "\n" + treebank(xpos="AB"), 5, ["A", "B"]),

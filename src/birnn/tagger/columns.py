@@ -108,7 +108,9 @@ def usual_column(layout: Layout) -> str:
     names = _names_beside_words(layout)
     if "UPOS" in names and names[-1] in CONLLU_NAMES:
         return "UPOS"
-    return next(filter(LABEL_HEADINGS.fullmatch, reversed(names)), names[-1]) if names else LAST
+    pairs = zip(layout.beside_words, names, strict=False)
+    headed = [index for index, name in pairs if LABEL_HEADINGS.fullmatch(name)]
+    return str((headed or layout.beside_words)[-1] + 1) if names else LAST
 
 
 def column_like(

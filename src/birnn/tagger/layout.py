@@ -20,7 +20,7 @@ DOCUMENT_START = "-DOCSTART-"
 
 _COMMENT = re.compile(r"#[\t ]+\S")
 _RANGE_OR_EMPTY_NODE = re.compile(r"\d+[-.]\d+")
-_SPREADSHEET_ROW = re.compile(r"[^,;]+[,;]\W*[^\W\d].*")
+_SPREADSHEET_ROW = re.compile(r"[^,;]+[,;]\W*[^\W\d]")
 
 _log = logging.getLogger(__name__)
 
@@ -51,11 +51,7 @@ class Layout:
         may_be_text = labels is not None and not said_to_be_columns
         if format == "text" or (may_be_text and not _are_columns(lines, table, width, labels)):
             return cls("text", 1, 0)
-        if (
-            width == 1
-            and not format
-            and _most(map(_SPREADSHEET_ROW.fullmatch, (f[0] for f in table)))
-        ):
+        if width == 1 and not format and _most(_SPREADSHEET_ROW.match(f[0]) for f in table):
             raise InputError(f"{name} has commas or semicolons between its columns; use tabs")
         numbered = width > 1 and _count_up([fields[0] for fields in table])
         header = () if declared else _header(table, width, numbered)
