@@ -69,6 +69,7 @@ def test_only_the_primary_edition_is_read(held):
 def test_a_language_chooses_editions_and_their_parts(held):
     mixed = tei(f"vale {GAP} <foreign xml:lang='grc'>χαῖρε {GAP}</foreign>")
     assert held(mixed, "a.xml", language="grc").known == [f"{LOST} χαῖρε █"]
+    assert held(mixed, "a.xml", language="grc").passages[0].unread == []
     assert held(mixed, "a.xml", language="la").known == [f"vale █ {LOST}"]
     assert held(mixed, "a.xml", language="he").filled() == mixed.encode()
     assert held(tei("a", language="xly-Grek"), "a.xml", language="XLY").texts == ["a"]

@@ -3,7 +3,7 @@
 import re
 
 from birnn.documents.canvas import GAP, SKIP, Canvas, Meaning, exactly
-from birnn.documents.leiden.rules import DIGITS, NEWLINE, SPACE, rule
+from birnn.documents.leiden.rules import DIGITS, NEWLINE, SPACE, Rule, rule
 from birnn.text.folding import EXPANSION_END, EXPANSION_START, LOST, is_letter, is_on_stone
 
 _DEEPEST_CHOICE = 8
@@ -13,8 +13,8 @@ _VACAT = (
     rf"(?<!\w[\[\])/])\bvac(?:\.|(?:at)?(?![\[\](/]?\w))(?:{SPACE}?(?:ca?\.{SPACE}?)?(?:\d+(?:-\d+)?|\?)"
     rf"(?:{SPACE}?(?:lines?|lin)\b)?)?"
 )
-_NOTE = re.compile(r"[\d.:=]|^(?:sic|scil|sc|i e|vel|hand)\b(?:$| )")
-_WORD_NOTES = ("sic", "Traces", "vestig")
+_NOTE = re.compile(r"[\d.:=]|^(?:(?:sic|scil|sc|i e|vel|hand) |sic$)")
+_PLAIN_EXPANSION = re.compile(r"\((?!sic\)|vestig\))([a-z]++)\)")
 _LOSS_IN_WORDS = re.compile("Traces|vestig|x x| \u0323|ˉ")
 _NOT_LETTERS = re.compile(rf"[-–—?!/|@\[\]⟦⟧<>{SKIP}{EXPANSION_START}{EXPANSION_END}]")
 _NOT_BRACKETS = re.compile(r"[^\[\]]")
@@ -51,10 +51,15 @@ def _chosen(choice: re.Match[str]) -> str:
     return (SKIP * start + reading).ljust(len(choice[0]), SKIP)
 
 
+def _plain_expansions(canvas: Canvas) -> None:
+    """Most marks are these, so they are painted with no call for each."""
+    pieces = _PLAIN_EXPANSION.split(canvas.text)
+    words = map(EXPANSION_START.join, zip(pieces[::2], pieces[1::2], strict=False))
+    canvas.text = EXPANSION_END.join([*words, pieces[-1]])
+
+
 def _expansion(mark: re.Match[str], canvas: Canvas) -> Meaning:
     letters = mark[1]
-    if letters.isalpha() and letters not in _WORD_NOTES:
-        return EXPANSION_START + letters + EXPANSION_END
     if GAP not in letters and _NOTE.search(letters):
         return _brackets(letters)
     return _addition(mark, canvas)
@@ -96,7 +101,8 @@ ASIDES = (
     rule("\r\n", r"(?<=[\r\n])[ \t]*+\d+[a-z]?\.?(?:[ \t]+(?!lines?\b)|(?=\[))"),
     rule(DIGITS, rf"^[ \t{SKIP}]*+\d+[a-z]?(?:\.-?[ \t]|\t|  )|(?<=[/|])\d*[05](?![\d\]])"),
     rule("⁰⁵", r"(?<=[/|])[⁰¹²³⁴-⁹]+"),
-    rule("(", r"\(([^()]*+)\)", _expansion),
+    Rule(frozenset("("), _plain_expansions),
+    rule("(", rf"\(([^(){EXPANSION_START}]*+)\)", _expansion),
     rule("(", r"\(([^()]*+)\)", _inner),  # Leiden+ brackets the whole word too: `(στρ(ατηγός))`
     rule(["<<"], r"<<([^<>]*+)>>", _inner),  # cut over an erasure
     rule(

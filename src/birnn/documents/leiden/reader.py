@@ -17,8 +17,8 @@ DIALECTS = tuple(LOSSES)
 ORNAMENTS = "∙•❦❧☧☩✝⳨†⸙⸏"
 _SILENT = "⟦⟧〚〛⌜⌝⸢⸣⸤⸥⌊⌋《》\\¯@" + ORNAMENTS
 _COMMON_SILENT = "[]/|?!"
-_STRAY = "(){}<>⟨⟩=#$*~^⁅⁆"
-MARKUP = _COMMON_SILENT + _SILENT + _STRAY + "‹›&.․+…-–—"
+_STRAY = "{}<>⟨⟩=#$*~^⁅⁆"
+MARKUP = _COMMON_SILENT + _SILENT + _STRAY + "()‹›&.․+…-–—"
 
 _BREAK = rf"[\[\]{SKIP} \t]*+"
 _PADDING = ("[ ", "[\xa0", " ]", "\xa0]")
@@ -29,6 +29,8 @@ _SEPARATORS = (
     rule("·∙•", rf"(?<=[A-Za-z{EXPANSION_END}])[·∙•](?=[A-Za-z\[])", " "),
     rule(_SILENT, f"[{re.escape(_SILENT)}]"),
     rule(_STRAY, f"[{re.escape(_STRAY)}]+", Unread()),
+    rule("(", r"\(", Unread()),  # apart, since a search for one character is much faster
+    rule(")", r"\)", Unread()),
 )
 _LOST_RUN = re.compile(f"{LOST}(?: ?{LOST})+")
 
@@ -52,18 +54,19 @@ class LeidenReader:
         """A text made from markup, which knows its own gaps and what a model should not read."""
         canvas = Canvas(text)
         canvas.put_gaps(gaps)
-        canvas.put([(span.start, span.stop, LOST) for span in lost])
-        self._paint(canvas)
+        self._paint(canvas, lost)
         given = set(gaps)
         typed = Unread(", which is typed as text")
         canvas.put([(gap.start, gap.end, typed) for gap in canvas.gaps() if gap not in given])
         return _passage(canvas, canvas.gaps(), "", 1)
 
-    def _paint(self, canvas: Canvas) -> None:
+    def _paint(self, canvas: Canvas, lost: Sequence[range] = ()) -> None:
         proposed = proposals.OPEN in canvas.text
         if proposed:
             canvas.paint(proposals.PROPOSAL, self._replaced)
         self._blanks.paint(canvas)
+        if lost:
+            canvas.put([(span.start, span.stop, LOST) for span in lost])
         strings = filter(canvas.text.__contains__, self._strings)
         signs = self._signs.intersection(canvas.text).union(strings)
         asides, losses, separators = self._rules(signs)
@@ -91,8 +94,8 @@ class LeidenReader:
 
 
 def _apply(rules: list[Rule], canvas: Canvas) -> None:
-    for _, pattern, read in rules:
-        canvas.paint(pattern, read)
+    for _, paint in rules:
+        paint(canvas)
 
 
 def _passage(canvas: Canvas, gaps: list[Gap], id: str, line: int) -> Passage:

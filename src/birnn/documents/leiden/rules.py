@@ -15,11 +15,11 @@ Reader = Callable[[re.Match[str], Canvas], Meaning]
 
 class Rule(NamedTuple):
     signs: frozenset[str]  # only a text with one of these characters or strings needs the search
-    pattern: re.Pattern[str]
-    read: Reader
+    paint: Callable[[Canvas], None]
 
 
 def rule(signs: Iterable[str], pattern: str, meaning: Reader | Meaning = "") -> Rule:
     """By default, what matches is not text."""
     read = meaning if callable(meaning) else lambda mark, canvas: meaning
-    return Rule(frozenset(signs), re.compile(pattern), read)
+    compiled = re.compile(pattern)
+    return Rule(frozenset(signs), lambda canvas: canvas.paint(compiled, read))

@@ -39,10 +39,12 @@ class Delimited(StreamedDocument):
         self.notation = signs.notation_of(sample, options, source.name)
 
     def _parts(self) -> Iterator[Part]:
-        delimiter, columns, _, _ = self._layout
+        delimiter, columns, _, width = self._layout
         for row in read_rows(self._source.lines(), delimiter):
-            text, cells = delimiter.join(row.written) + row.end, row.cells
-            self._check(row)
+            text = delimiter.join(row.written) + row.end
+            cells = row.cells if '"' in text else row.written
+            if row.unclosed or len(cells) > width:
+                self._check(row)
             if not (self._has_text(row) and columns.are_wanted(cells, self._options)):
                 yield Part(text)
                 continue
