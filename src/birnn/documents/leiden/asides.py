@@ -53,7 +53,7 @@ def _chosen(choice: re.Match[str]) -> str:
 
 def _plain_expansions(canvas: Canvas) -> None:
     """Most marks are these, so they are painted with no call for each."""
-    pieces = _PLAIN_EXPANSION.split(canvas.text)
+    pieces = _PLAIN_EXPANSION.split(canvas.text.replace("(?)", SKIP * 3).replace("(!)", SKIP * 3))
     words = map(EXPANSION_START.join, zip(pieces[::2], pieces[1::2], strict=False))
     canvas.text = EXPANSION_END.join([*words, pieces[-1]])
 
