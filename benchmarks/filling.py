@@ -14,11 +14,11 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from birnn.fill.mixing import Mixture
 
 from birnn import Filler
 from birnn.cli.tables import evaluation_table, table
 from birnn.fill.evaluation import Evaluation, evaluate, masked_outcomes
-from birnn.fill.mixing import Mixture
 from birnn.text import Notation, read_lines
 
 BLANK = "____"

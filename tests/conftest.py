@@ -1,4 +1,5 @@
 import os
+import random
 import signal
 import sys
 
@@ -7,6 +8,11 @@ import torch
 from hypothesis import HealthCheck, settings
 
 from birnn.cli import main
+from birnn.fill import train
+
+SOUNDS = {"cat": "purrs", "dog": "barks", "owl": "hoots", "hen": "clucks", "wolf": "howls"}
+PLACES = ["mill", "office", "café", "river", "farmer's gate", "old barn", "wood", "church"]
+TIMES = ["at dawn", "at noon", "at night", "all day", "in spring", "in the rain", "once more"]
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck
@@ -34,3 +40,25 @@ def run_birnn(monkeypatch, capfdbinary):
         return end.value.code, *(stream.decode() for stream in capfdbinary.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def sentences():
+    """An animal and its sound each give the other away, so both sides of a gap matter."""
+    draw = random.Random(0).choice
+    return [
+        f"The {animal} {SOUNDS[animal]} {draw(['by', 'near'])} the {draw(PLACES)} {draw(TIMES)}."
+        for animal in list(SOUNDS) * 120
+    ]
+
+
+@pytest.fixture(scope="session")
+def corpus(sentences, tmp_path_factory):
+    path = tmp_path_factory.mktemp("corpus") / "animals.txt"
+    path.write_text("\n".join(sentences), "utf-8")
+    return path
+
+
+@pytest.fixture(scope="session")
+def filler(corpus):
+    return train(corpus, corpus.with_name("model"), steps=100)

@@ -1,19 +1,14 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
-from birnn import Filler, InputError
-from birnn.fill import Candidate, evaluate
-from birnn.fill.calibration import calibrate
-from birnn.fill.metrics import Outcome, Scores, calibration_error
-from birnn.fill.mixing import Mixture
-from birnn.fill.sites import Kind
+from birnn import InputError
+from birnn.fill import evaluate
+from birnn.fill.evaluation.metrics import Outcome, Scores, Verdict, calibration_error
 
 
 def test_scores_match_a_count_by_hand():
     def outcome(answer, *ranked):
-        return Outcome("", answer, ranked[0], [Candidate(text, 0.9) for text in ranked])
+        return Outcome("", answer, ranked[0], [Verdict(0.9, text == answer) for text in ranked])
 
     outcomes = [outcome("ab", "ab"), outcome("abc", "xabc", "abc"), outcome("abc", *"a" * 5, "abc")]
     scores = Scores.of(outcomes)
@@ -70,11 +65,23 @@ def test_clean_text_gets_seeded_gaps_of_every_kind(filler, corpus):
     assert first.by_length["1"].top_1 > 0.9
 
 
-def test_calibration_repairs_overconfident_scores(filler, corpus, sentences):
-    def error(mixtures):
-        model = replace(filler.model, mixtures=mixtures)
-        return evaluate(Filler(model), corpus, gaps=100).overall.calibration_error
+def test_a_whole_reading_enters_before_a_surer_partial_one():
+    partial, whole, doubtful = (
+        Verdict(0.9, True, whole=False),
+        Verdict(0.6, False),
+        Verdict(0.4, True),
+    )
+    lists = [[partial, whole], [partial, doubtful], [doubtful], []]
+    scores = Scores.of([Outcome("", "a", "", listed) for listed in lists])
+    assert (scores.entered, scores.entered_right, scores.top_1) == (0.5, 0.5, 0.5)
 
-    sure = Mixture({"counts_inside": 50, "counts_beyond": 50}, {"constant": 20})
-    fitted = calibrate(filler.model, sentences, gaps=100, seed=1)
-    assert error(fitted) < 0.05 < error(dict.fromkeys(Kind, sure))
+
+@pytest.mark.parametrize(
+    ("lengths", "groups"), [(True, {"3": 2, "4-6": 1}), (False, {"unknown": 2})]
+)
+def test_restorations_are_hidden_all_at_once(filler, tmp_path, lengths, groups):
+    text = "The [dog] barks by the [mill] at noon.\n[- - - how]ls near the wood\nThe hen\n"
+    (tmp_path / "edition.txt").write_text(text, "utf-8")
+    found = evaluate(filler, tmp_path / "edition.txt", restorations=True, lengths=lengths)
+    assert {name: scores.gaps for name, scores in found.by_length.items()} == groups
+    assert found.overall.top_20 == 1

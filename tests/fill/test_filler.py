@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from birnn import InputError
-from birnn.text import Notation, leiden
+from birnn.documents import Notation, Unit
 
 
 def readings(result):
@@ -25,11 +25,12 @@ def readings(result):
         ("#he #### how#s", {"gap_char": "#"}, "The wolf howls"),
         ("The ### #arks by", {"gap_char": "#"}, "The dog barks by"),
         ("THE ____ BARKS BY THE MILL", {}, "THE DOG BARKS BY THE MILL"),
-        ("The [...] b(arks) / by", {"notation": "leiden"}, "The [dog] b(arks) / by"),
-        ("The ... barks by", {"notation": "leiden"}, "The [dog] barks by"),
-        ("The [- - - ho]ọts(?) by", {"notation": "leiden"}, "The [owl ho]ọts(?) by"),
-        ("The hen [c.5] by", {"notation": "leiden"}, "The hen [clucks] by"),
-        ("The dog b[2-5] by", {"notation": "leiden"}, "The dog b[arks] by"),
+        ("The [...] b(arks) / by", {"notation": "leiden"}, "The [⁅dog⁆] b(arks) / by"),
+        ("The ... barks by", {"notation": "leiden"}, "The ⁅dog⁆ barks by"),
+        ("The [... ho]ọts(?) by", {"notation": "leiden"}, "The [⁅owl⁆ ho]ọts(?) by"),
+        ("The d[.5]ks by", {"notation": "leiden"}, "The d[⁅og bar=.5⁆]ks by"),
+        ("The hen [c.5] by", {"notation": "leiden"}, "The hen [⁅clucks=c.5⁆] by"),
+        ("The dog b[2-5] by", {"notation": "leiden"}, "The dog b[⁅arks=2-5⁆] by"),
         ("The ____ barks by the 漢 mill", {}, "The dog barks by the 漢 mill"),
         ("no gap", {}, "no gap"),
         ("", {}, ""),
@@ -93,18 +94,21 @@ def test_other_typings_get_the_same_answer(filler, retype):
 
 def test_context_stops_at_a_lost_line(filler):
     first, second = (
-        filler.fill(f"The {animal} [- - - - - -] [.....] by the mill", notation="leiden")
+        filler.fill(
+            f"The {animal} [- - - - - -] [.....] by the mill", notation="leiden", min_score=0
+        )
         for animal in ("dog", "owl")
     )
     assert readings(first) == readings(second)
-    assert re.fullmatch(r"The dog \[- - - - - -\] \[\w{5}\] by the mill", first.filled)
+    assert re.fullmatch(r"The dog \[- - - - - -\] \[⁅\w{5}⁆\] by the mill", first.filled)
 
 
 def test_no_candidate_holds_markup(filler):
     text = "The dog barks at noon[.]"
     assert filler.fill(text.replace("[.]", "#"), gap_char="#").gaps[0].chosen == "."
     candidates = filler.fill(text, notation="leiden", top_k=50).gaps[0].candidates
-    assert set(leiden.MARKUP).isdisjoint(candidate.text for candidate in candidates)
+    assert len(candidates) == 50
+    assert set(Notation("leiden").markup).isdisjoint("".join(c.text for c in candidates))
 
 
 @pytest.mark.parametrize(
@@ -131,15 +135,18 @@ PIECES = ["The dog", " ", "\n", "e\u0301", "\xad", "𐌰", "____", "#", "\ufffd"
 @settings(max_examples=100, deadline=None, derandomize=True, database=None)
 @given(st.lists(st.sampled_from(PIECES), max_size=12), st.sampled_from(["default", "leiden"]))
 def test_nothing_changes_outside_the_gaps(filler, pieces, name):
-    text, notation = "".join(pieces), Notation(name, "#", max_length=6)
-    [result] = filler.fill_many([text], notation)
+    text, notation = "".join(pieces), Notation(name, "#")
+    [result] = filler.fill_many([text], notation, max_length=6, min_score=0)
     expected = text
     for mark, gap in reversed(list(zip(notation.read(text).gaps, result.gaps, strict=True))):
         if gap.chosen is not None:
-            assert mark.shortest <= len(gap.chosen) <= mark.longest
-            assert 0 < sum(candidate.score for candidate in gap.candidates) < 1.0001
-            proposal = f"[{gap.chosen}]" if mark.bracket else gap.chosen
-            expected = expected[: gap.start] + proposal + expected[gap.end :]
+            length = (
+                sum(map(str.isalpha, gap.chosen)) if mark.unit is Unit.LETTERS else len(gap.chosen)
+            )
+            assert (mark.shortest or 1) <= length <= (mark.longest or 6)
+            assert 0 < sum(c.score for c in gap.candidates if "…" not in c.text) < 1.0001
+            assert gap.chosen in gap.written
+            expected = expected[: gap.start] + gap.written + expected[gap.end :]
     assert result.filled == expected
 
 

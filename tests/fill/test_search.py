@@ -9,12 +9,14 @@ import pytest
 import torch
 
 from birnn import Filler
-from birnn.fill.counts import Counts
-from birnn.fill.mixing import Mixture
-from birnn.fill.model import Model
-from birnn.fill.network import Network, Sizes
-from birnn.fill.script import Script
-from birnn.fill.sites import Kind
+from birnn.language import Model
+from birnn.language.mixture import Mixture
+from birnn.language.script import Script
+from birnn.language.sites import Kind
+from birnn.language.sources.characters.network import Network, Sizes
+from birnn.language.sources.characters.source import Characters, Description
+from birnn.language.sources.counts import Counts
+from birnn.language.sources.counts.reading import score_rows
 from birnn.text.alphabet import Alphabet
 
 LETTERS = "abc"
@@ -30,22 +32,23 @@ def model():
     torch.manual_seed(0)
     network = Network(Sizes(len(alphabet), len(alphabet), 8, 16, 2, 0, 0)).eval()
     weights = {f"{s}_{part}": w for s, w in SHARES.items() for part in ("inside", "beyond")}
-    return Model(
-        Script.of(alphabet, text),
-        network.requires_grad_(False),
+    sources = (
         Counts.of(alphabet.ids(text), len(alphabet), 10**6),
-        dict.fromkeys(Kind, Mixture(weights, listed={"constant": 30})),
+        Characters(Description(network.sizes, [], True), network.requires_grad_(False)),
     )
+    mixtures = dict.fromkeys(Kind, Mixture(weights, coverage={"constant": 30}))
+    return Model(Script.of(alphabet, text), sources, mixtures)
 
 
 def line_score(model, line):
     total = 0.0
-    for direction, language_model in enumerate(model.network.directions):
+    for direction, tower in enumerate(model.source(Characters).network.towers):
         ids = model.script.alphabet.ids(f"\n{line[::-1] if direction else line}\n")
-        states, _ = language_model(torch.from_numpy(ids[:-1, None]))
-        log_probs = language_model.output(states[:, 0]).log_softmax(-1).numpy()
+        outputs = tower(tower.embed(torch.from_numpy(ids[:-1, None])))
+        log_probs = tower.output(outputs[:, 0]).log_softmax(-1).numpy()
         total += SHARES["network"] * log_probs[range(len(ids) - 1), ids[1:]].sum()
-        total += SHARES["counts"] * model.counts.log_probs(direction, ids[:1], ids[None, 1:]).sum()
+        automaton = model.source(Counts).automata[direction]
+        total += SHARES["counts"] * score_rows(*automaton, np.zeros(1, int), ids[None]).sum()
     return total / 2
 
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
+from birnn import documents
 from birnn.cli.console import say, write
 from birnn.cli.options import (
     AsJson,
@@ -91,8 +92,9 @@ def fill(
         say("Type a text with ____ for a missing word. Ctrl-D ends.")
     results = filler.fill_many(
         (body for body, _ in texts),
-        reader,
-        top_k=5 if top_k is None else top_k,
+        documents.Notation(notation, gap_char),
+        max_length=max_length,
+        top_k=top_k,
         candidates=None if candidates is None else [c.strip() for c in candidates.split(",")],
         streaming=typed,
     )

@@ -35,8 +35,8 @@ def train(
     ] = None,
 ) -> None:
     """Train a model to fill gaps, on your own text in any script."""
+    from birnn import fill as trainer
     from birnn.cli.progress import ConsoleReporter, resumable
-    from birnn.fill import trainer
 
     with resumable(output):
         trainer.train(

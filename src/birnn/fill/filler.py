@@ -1,28 +1,28 @@
 """`birnn.Filler`: the user's text in, its gaps' readings out."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+import sys
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache, partial
+from typing import Any
 
+from birnn.documents import Notation, Passage, open_documents
 from birnn.errors import InputError
+from birnn.fill.bank import share_out
+from birnn.fill.edges import partial_readings
 from birnn.fill.generation import generate
-from birnn.fill.joint import Puzzle, solve
-from birnn.fill.model import Model
-from birnn.fill.passage import Passage
-from birnn.fill.ranking import Ranker
-from birnn.fill.results import Candidate, FilledGap, Result
-from birnn.fill.sites import Slot
-from birnn.text import Notation, StrPath
-from birnn.text.gaps import Gap
-from birnn.text.notation import DEFAULT_MAX_LENGTH, MAX_GAP
+from birnn.fill.joint import solve
+from birnn.fill.options import DEFAULT_TOP_K, Candidates, FillOptions
+from birnn.fill.results import Result, Review
+from birnn.fill.review import review
+from birnn.fill.task import Task, unfilled
+from birnn.language import Model
+from birnn.language.lines import DEFAULT_MAX_LENGTH
+from birnn.language.search import Search
+from birnn.language.sources.corpus import Library
+from birnn.text import StrPath
 from birnn.text.streams import in_parts
 
-Candidates = Sequence[str] | Mapping[int, Sequence[str]]
-
-MAX_TOP_K = 200
-_BATCH_CHARACTERS = 1 << 14
-_FEWEST_CAPITALS = 6  # in a text with no small letter, before it counts as typed in capitals
-_CAPITALS_OF_A_MIXED_CORPUS = 0.3
+_BATCH_CHARACTERS = 1 << 15
 
 
 class Filler:
@@ -33,32 +33,55 @@ class Filler:
     'She opened the door and went in.'
     """
 
-    def __init__(self, model: Model) -> None:
-        self.model = model
-        self._ranker = lru_cache(maxsize=8)(partial(Ranker, model))
+    def __init__(self, model: Model, library: Library | None = None) -> None:
+        self.model, self._library = model, library
+        searched = model.with_corpus(library.source) if library else model
+        self._search = lru_cache(maxsize=8)(partial(Search, searched))
 
     @classmethod
-    def from_pretrained(cls, path: StrPath | None = None) -> "Filler":
-        """Open a folder that `birnn train` made, or the bundled English model."""
-        return cls(Model.load(path))
+    def from_pretrained(
+        cls, path: StrPath | None = None, *, corpus: Sequence[StrPath] = ()
+    ) -> "Filler":
+        """Open a folder that `birnn train` made, or the bundled English model.
+
+        `corpus` are files and folders in which to find parallels.
+        """
+        filler = cls(Model.load(path))
+        if isinstance(corpus, str):
+            raise InputError("the corpus must be a list of files and folders")
+        passages = (p for document in open_documents(corpus) for p in document.passages())
+        return filler.with_corpus(passages) if corpus else filler
+
+    def with_corpus(self, passages: Iterable[Passage]) -> "Filler":
+        """A filler that also draws readings from these passages, and lists them as parallels."""
+        return Filler(self.model, Library(self.model.script, passages))
 
     def fill(
         self,
         text: str,
         *,
-        top_k: int = 5,
+        top_k: int | None = None,
         gap_char: str | None = None,
         notation: str = "default",
         max_length: int = DEFAULT_MAX_LENGTH,
+        min_score: float | None = None,
         candidates: Candidates | None = None,
+        bank: Sequence[str] | None = None,
     ) -> Result:
         """Fill one text, or raise InputError with the reason why it cannot be filled.
 
         `candidates` are your own readings, which are ranked in place of the model's: a list for
-        every gap, or lists by gap number, counting from 0.
+        every gap, or lists by gap number, counting from 0. Each word of a `bank` is used once.
         """
-        reader = Notation(notation, gap_char, max_length)
-        [result] = self.fill_many([text], reader, top_k=top_k, candidates=candidates)
+        [result] = self.fill_many(
+            [text],
+            Notation(notation, gap_char),
+            top_k=top_k,
+            max_length=max_length,
+            min_score=min_score,
+            candidates=candidates,
+            bank=bank,
+        )
         if result.problem:
             raise InputError(result.problem)
         return result
@@ -68,22 +91,44 @@ class Filler:
         texts: Iterable[str],
         notation: Notation | None = None,
         *,
-        top_k: int = 5,
-        candidates: Candidates | None = None,
         streaming: bool = False,
+        **options: Any,
     ) -> Iterator[Result]:
         """Yield a result for each text. One that cannot be filled has a `problem`.
 
-        Texts are read ahead and filled in batches, unless `streaming` asks for each answer at once.
+        `options` are those of `FillOptions`.
         """
-        if not 1 <= top_k <= MAX_TOP_K:
-            raise InputError(f"top-k must be 1 to {MAX_TOP_K}, not {top_k}")
         notation = notation or Notation()
-        characters = 1 if streaming else _BATCH_CHARACTERS
-        for batch in in_parts(texts, lambda text: len(text) + 1, characters):
-            jobs = [self._prepare(text, notation, top_k, candidates) for text in batch]
-            solve(self._ranker(notation.markup), [job.puzzle for job in jobs if job.puzzle])
-            yield from (job.result(top_k) for job in jobs)
+        passages = map(notation.read, texts)
+        return self.fill_passages(passages, notation, FillOptions(**options), streaming=streaming)
+
+    def fill_passages(
+        self,
+        passages: Iterable[Passage],
+        notation: Notation,
+        options: FillOptions,
+        *,
+        streaming: bool = False,
+    ) -> Iterator[Result]:
+        """Passages are read ahead in batches, unless `streaming` asks for each answer at once."""
+        limit = sys.maxsize if options.bank is not None else 1 if streaming else _BATCH_CHARACTERS
+        for batch in in_parts(passages, _size, limit):
+            yield from self._fill(batch, notation, options)
+
+    def review(
+        self, text: str, *, notation: str = "leiden", top_k: int = DEFAULT_TOP_K
+    ) -> list[Review]:
+        """The editor's restorations in a text, the most doubtful first."""
+        reader = Notation(notation)
+        found = self.review_passages([reader.read(text)], reader, top_k=top_k)
+        return sorted(found, key=lambda review: review.score)
+
+    def review_passages(
+        self, passages: Iterable[Passage], notation: Notation, *, top_k: int = DEFAULT_TOP_K
+    ) -> Iterator[Review]:
+        """Each restoration, in the order of the text."""
+        for batch in in_parts(passages, _size, _BATCH_CHARACTERS):
+            yield from review(self._search(notation.markup), self._library, batch, notation, top_k)
 
     def generate(
         self, prefix: str, *, length: int = 200, temperature: float = 0.7, seed: int | None = None
@@ -91,98 +136,41 @@ class Filler:
         """The prefix and `length` more characters, from the forward direction alone."""
         return prefix + generate(self.model, prefix, length, temperature, seed)
 
-    def _prepare(
-        self, text: str, notation: Notation, top_k: int, candidates: Candidates | None
-    ) -> "_Job":
-        script, read = self.model.script, notation.read(text)
-        job = _Job(text, read.gaps, {})
-        if not read.gaps:
-            return job
-        whole = "".join(read.known)
-        if (longest := max(gap.longest for gap in read.gaps)) > MAX_GAP:
-            job.problem = f"a gap of {longest} characters is over the limit of {MAX_GAP}"
-        elif script.is_foreign(whole):
-            job.problem = script.foreign_message
-        if job.problem:
-            return job
-        job.capitals = (
-            whole.isupper()
-            and sum(map(str.isupper, whole)) >= _FEWEST_CAPITALS
-            and 0 < script.capital_share < _CAPITALS_OF_A_MIXED_CORPUS
-        )
-        known = read.known
-        if job.capitals:
-            known = [known[0].capitalize(), *map(str.lower, known[1:])]
-        for slot, readings in _by_gap(candidates, len(read.gaps)).items():
-            job.spellings[slot] = {r: self._adapt(r, notation, job.capitals) for r in readings}
-        choices = {slot: list(spelled.values()) for slot, spelled in job.spellings.items()}
-        slots = [Slot(gap.shortest, gap.longest, gap.word) for gap in read.gaps]
-        job.puzzle = Puzzle(Passage(script, known, slots), choices, top_k)
-        return job
-
-    def _adapt(self, reading: str, notation: Notation, capitals: bool) -> str:
-        script = self.model.script
-        adapted = script.adapt(notation.clean(reading.lower() if capitals else reading))
-        if not 1 <= len(adapted) <= MAX_GAP:
-            raise InputError(f"a candidate needs 1 to {MAX_GAP} characters: {reading[:40]!r}")
-        if unknown := [c for c in adapted if c not in script.characters]:
-            raise InputError(f"the model has no {unknown[0]!r}, so it cannot rank {reading!r}")
-        return adapted
+    def _fill(self, batch: list[Passage], notation: Notation, options: FillOptions) -> list[Result]:
+        tasks: dict[int, Task] = {}
+        problems: dict[int, str] = {}
+        for number, passage in enumerate(batch):
+            try:
+                if passage.gaps:
+                    tasks[number] = Task(
+                        self.model.script, passage, notation, options, self._library
+                    )
+            except InputError as error:
+                problems[number] = str(error)
+        search, questions = self._search(notation.markup), [t.question() for t in tasks.values()]
+        answers = solve(search, questions, options.top_k or DEFAULT_TOP_K)
+        if options.bank is not None:
+            answers = share_out(list(tasks.values()), answers)
+        unguided = [
+            {slot: answer for slot, answer in own.items() if slot not in question.choices}
+            for question, own in zip(questions, answers, strict=True)
+        ]
+        partials = partial_readings(search, [question.line for question in questions], unguided)
+        results = dict(zip(tasks, map(Task.result, tasks.values(), answers, partials), strict=True))
+        return [results.get(n) or unfilled(p, problems.get(n)) for n, p in enumerate(batch)]
 
 
-@dataclass
-class _Job:
-    text: str
-    gaps: list[Gap]
-    spellings: dict[int, dict[str, str]]  # for some gaps, the user's readings and the model's forms
-    puzzle: Puzzle | None = None
-    problem: str | None = None
-    capitals: bool = False  # the text is in capitals and the corpus was not
+def train(corpus: StrPath | Sequence[StrPath], output: StrPath, **options: Any) -> Filler | None:
+    """Train on files and folders, save the model in `output` and return a filler with it.
 
-    def result(self, top_k: int) -> Result:
-        filled, position = [], 0
-        pieces: list[str] = []
-        for slot, gap in enumerate(self.gaps):
-            candidates, chosen = self._readings(slot, top_k)
-            if chosen is None:
-                written = self.text[gap.start : gap.end]
-            else:
-                written = f"[{chosen}]" if gap.bracket else chosen
-            filled.append(FilledGap(gap.start, gap.end, candidates, chosen, written))
-            pieces += self.text[position : gap.start], written
-            position = gap.end
-        left = any(gap.chosen is None for gap in filled)
-        problem = self.problem or (
-            "the model's alphabet has nothing to fit a gap" if left else None
-        )
-        return Result(self.text, "".join(pieces) + self.text[position:], filled, problem)
+    The options are those of `birnn.language.train.train`, and of the command. Under torchrun,
+    processes but the first return None.
+    """
+    from birnn.language.train import train  # filling needs none of what this loads
 
-    def _readings(self, slot: int, top_k: int) -> tuple[list[Candidate], str | None]:
-        if self.puzzle is None or slot not in self.puzzle.rankings:
-            return [], None
-        ranking = self.puzzle.rankings[slot]
-        if slot in self.spellings:
-            scores = dict(ranking)
-            own = [Candidate(text, scores[form]) for text, form in self.spellings[slot].items()]
-            own.sort(key=lambda candidate: -candidate.score)
-            return own, own[0].text
-        shown = str.upper if self.capitals else str
-        merged: dict[str, float] = {}
-        for text, score in ranking:
-            merged[shown(text)] = merged.get(shown(text), 0) + score
-        best = sorted(merged.items(), key=lambda item: -item[1])[:top_k]
-        return [Candidate(*item) for item in best], shown(self.puzzle.passage.guesses[slot])
+    model = train(corpus, output, **options)
+    return Filler(model) if model else None
 
 
-def _by_gap(candidates: Candidates | None, gaps: int) -> Mapping[int, Sequence[str]]:
-    if candidates is None:
-        return {}
-    lists = (
-        candidates if isinstance(candidates, Mapping) else dict.fromkeys(range(gaps), candidates)
-    )
-    for number, readings in lists.items():
-        if number not in range(gaps):
-            raise InputError(f"there is no gap {number}: the text has {gaps}, counted from 0")
-        if isinstance(readings, str) or not readings:
-            raise InputError("candidates must be a list of one or more readings")
-    return lists
+def _size(passage: Passage) -> int:
+    return len(passage.text) + 1

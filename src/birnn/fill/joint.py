@@ -1,94 +1,197 @@
-"""Filling all the gaps of a text together.
+"""Reading all the gaps of a line together.
 
-Gaps that almost touch are one site and are searched as one. Sites further apart start from the
-counts' guesses and take turns, each read again in the light of its neighbours, until none of
-them changes. Each turn is one batch over all the texts, and the work is linear in the gaps.
+Each site is first read blind, with the other gaps as lost text. A site near another is then read
+again beside that neighbour's best reading, which counts for as much as the neighbour was sure of
+it alone. So two guesses never prove each other. Each pass is one batch over all the lines, and the
+work is linear in the gaps.
 """
 
-from collections.abc import Mapping, Sequence
+from collections import ChainMap
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from math import prod
+from typing import NamedTuple
 
-import numpy as np
+from birnn.documents import Unit
+from birnn.language.lines import CLOSE, Line
+from birnn.language.rules import same_reading
+from birnn.language.search import Ranking, Search
+from birnn.language.sites import Site
 
-from birnn.fill.mixing import Evidence
-from birnn.fill.passage import Passage
-from birnn.fill.ranking import Ranker
-from birnn.fill.sites import Reading, Site
-
-_ROUNDS = 3
-_SITES_AT_ONCE = 1024
-_NEAR = 24  # a changed guess further from a site than this does not make it worth reading again
+_NEAR = 24  # known characters; a neighbour further off does not call for a second reading
+_WORTH_TRYING = 0.2  # a near neighbour's probability, for a site to be read beside it
+_TRUSTED = 0.5  # a far one's, to be read as text on that occasion
+_FIRST_LISTED = 5  # readings from a wider search are ranked after this many
 
 
-@dataclass
-class Puzzle:
-    passage: Passage
-    choices: Mapping[int, Sequence[str]]  # for some slots, the only readings to choose from
-    wanted: int
-    # For each slot, its readings and their probabilities, best first.
-    rankings: dict[int, list[tuple[str, float]]] = field(default_factory=dict)
+@dataclass(frozen=True)
+class Question:
+    line: Line
+    choices: Mapping[int, Sequence[str]] = field(default_factory=dict)  # a slot's only readings
+    also: Mapping[int, str] = field(default_factory=dict)  # a reading to score with a slot's others
+    skipped: Collection[int] = ()
 
-    def groups(self, word_network: bool) -> list[range]:
-        """A word network reads blanks one at a time, and does so better than a joint search."""
-        return self.passage.groups(
-            [*self.choices, *(self.passage.lone_words() if word_network else ())]
-        )
+
+class Answer(NamedTuple):
+    """For one slot. In an edition, readings that differ only in capitals are one."""
+
+    probabilities: dict[str, float]  # best first
+    best: str  # its part of the best reading of the line
 
 
 @dataclass
 class _Turn:
-    puzzle: Puzzle
+    question: Question
     group: range
-    seen: tuple[str, str] | None = None
-
-    @property
-    def offered(self) -> list[Reading]:
-        return [(text,) for text in self.puzzle.choices.get(self.group.start, ())]
-
-    def adopt(self, reading: Reading) -> None:
-        self.puzzle.passage.guesses[self.group.start : self.group.stop] = reading
-
-    def stale_site(self) -> Site | None:
-        """The site, unless its surroundings are as they were when it was last read."""
-        site = self.puzzle.passage.site(self.group)
-        seen, self.seen = self.seen, (site.before[-_NEAR:], site.after[:_NEAR])
-        return None if seen == self.seen else site
+    site: Site  # as it was last read
+    ranking: Ranking  # of that site
+    blind: dict[str, float]  # each possible reading's probability, with no guess for a neighbour
+    probabilities: dict[str, float]
+    best: str
 
 
-def solve(ranker: Ranker, puzzles: Sequence[Puzzle]) -> None:
-    """Leave each puzzle with its rankings, and its passage with the best joint reading."""
-    texts = [[_Turn(p, group) for group in p.groups(bool(ranker.model.words))] for p in puzzles]
-    evens, odds = ([turn for turns in texts for turn in turns[side::2]] for side in (0, 1))
-    for turn in (turn for turns in texts if len(turns) > 1 for turn in turns):
-        site = turn.puzzle.passage.site(turn.group)
-        if guesses := turn.offered or ranker.proposer.first_guess(site):
-            turn.adopt(guesses[0])
-    for turns in (evens, odds) * _ROUNDS:
-        for start in range(0, len(turns), _SITES_AT_ONCE):
-            _take(ranker, turns[start : start + _SITES_AT_ONCE])
-
-
-def _take(ranker: Ranker, turns: list[_Turn]) -> None:
-    due = [(turn, site) for turn in turns if (site := turn.stale_site())]
-    # Sites of like length share a batch, which saves padding.
-    due.sort(key=lambda pair: sum(slot.longest for slot in pair[1].slots))
-    wanted = max((turn.puzzle.wanted for turn, _ in due), default=1)
-    found = ranker.evidence([site for _, site in due], wanted, [turn.offered for turn, _ in due])
-    for (turn, site), evidence in zip(due, found, strict=True):
-        if evidence is not None:
-            _decide(turn, evidence, ranker.model.mixtures[site.kind].log_probabilities(evidence))
-
-
-def _decide(turn: _Turn, evidence: Evidence, log_probs: np.ndarray) -> None:
-    readings, offered = evidence.shortlist.readings, set(turn.offered)
-    probs = np.exp(log_probs).tolist()
-    order = [
-        i for i in np.argsort(-log_probs, kind="stable") if not offered or readings[i] in offered
+def solve(search: Search, questions: Sequence[Question], wanted: int) -> list[dict[int, Answer]]:
+    """An answer for each slot that anything fits, with `wanted` readings if there are as many."""
+    lines = _read_blind(search, questions)
+    for parity in (0, 1):
+        _read_again(search, [retry for turns in lines for retry in _retries(search, turns, parity)])
+    turns = [turn for turns in lines for turn in turns]
+    tallies = [_by_slot(search, turn.site, turn.probabilities) for turn in turns]
+    _lengthen(search, turns, tallies, wanted)
+    by_turn = iter(tallies)
+    return [
+        {
+            slot: Answer(dict(sorted(tally.items(), key=lambda item: -item[1])), best)
+            for turn in turns
+            for slot, tally, best in zip(
+                turn.group, next(by_turn), search.rules.split(turn.site, turn.best), strict=True
+            )
+        }
+        for turns in lines
     ]
-    turn.adopt(readings[order[0]])
-    for place, slot in enumerate(turn.group):
-        marginals: dict[str, float] = {}
-        for index in order:
-            text = readings[index][place]
-            marginals[text] = marginals.get(text, 0) + probs[index]
-        turn.puzzle.rankings[slot] = sorted(marginals.items(), key=lambda item: -item[1])
+
+
+def _read_blind(search: Search, questions: Sequence[Question]) -> list[list[_Turn]]:
+    places = [
+        (number, group)
+        for number, question in enumerate(questions)
+        for group in question.line.groups(alone={*question.choices, *question.skipped})
+        if group.start not in question.skipped
+    ]
+    sites = [questions[number].line.site(group) for number, group in places]
+    offered = [
+        _offered(questions[n], group, s) for (n, group), s in zip(places, sites, strict=True)
+    ]
+    lines: list[list[_Turn]] = [[] for _ in questions]
+    for (number, group), site, ranking in zip(
+        places, sites, search.rank(sites, offered), strict=True
+    ):
+        question = questions[number]
+        if possible := _possible(question, group, ranking):
+            total = sum(possible.values()) if group.start in question.choices else 1
+            blind = {text: p / (total or 1) for text, p in possible.items()}
+            best = max(possible, key=possible.__getitem__)
+            lines[number].append(_Turn(question, group, site, ranking, blind, possible, best))
+    return lines
+
+
+class _Retry(NamedTuple):
+    turn: _Turn
+    site: Site
+    trust: float  # the probability that the neighbours' readings in it are right
+    must_agree: bool  # the blanks of a phrase are all filled, so they have to make sense together
+
+
+def _retries(search: Search, turns: list[_Turn], parity: int) -> Iterator[_Retry]:
+    if len(turns) < 2:
+        return
+    line, trust = turns[0].question.line, [turn.blind.get(turn.best, 0) for turn in turns]
+    guesses = [dict(zip(t.group, search.rules.split(t.site, t.best), strict=True)) for t in turns]
+    trusted = {
+        slot: text
+        for own, share in zip(guesses, trust, strict=True)
+        for slot, text in own.items()
+        if share >= _TRUSTED
+    }
+    for place in range(parity, len(turns), 2):
+        group, near, must_agree = turns[place].group, [], False
+        for other, between in ((place - 1, group.start), (place + 1, group.stop)):
+            if not 0 <= other < len(turns) or between not in _ends(turns[other].group):
+                continue
+            apart, pair = len(line.known[between]), line.slots[between - 1 : between + 1]
+            is_phrase = apart <= CLOSE and all(slot.unit is Unit.WORD for slot in pair)
+            if is_phrase or (apart <= _NEAR and trust[other] >= _WORTH_TRYING):
+                near.append(other)
+                must_agree |= is_phrase
+        if near:
+            site = line.site(group, ChainMap(*(guesses[other] for other in near), trusted))
+            yield _Retry(turns[place], site, prod(trust[other] for other in near), must_agree)
+
+
+def _read_again(search: Search, retries: list[_Retry]) -> None:
+    offered = [_offered(retry.turn.question, retry.turn.group, retry.site) for retry in retries]
+    rankings = search.rank([retry.site for retry in retries], offered)
+    for (turn, site, trust, must_agree), ranking in zip(retries, rankings, strict=True):
+        if beside := _possible(turn.question, turn.group, ranking):
+            mixed = {text: (1 - trust) * p for text, p in turn.probabilities.items()}
+            for text, probability in beside.items():
+                mixed[text] = mixed.get(text, 0) + trust * probability
+            deciding = beside if must_agree else mixed
+            turn.best, turn.probabilities = max(deciding, key=deciding.__getitem__), mixed
+            if site.kind is turn.site.kind and trust >= _TRUSTED:
+                turn.site, turn.ranking = site, ranking
+
+
+def _lengthen(
+    search: Search, turns: list[_Turn], tallies: list[list[dict[str, float]]], wanted: int
+) -> None:
+    """Add readings to short lists, in a way that no score depends on how many were wanted."""
+    short = [
+        (turn, own)
+        for turn, own in zip(turns, tallies, strict=True)
+        if turn.group.start not in turn.question.choices and min(map(len, own)) < wanted
+    ]
+    sites, rankings = [turn.site for turn, _ in short], [turn.ranking for turn, _ in short]
+    for (turn, own), more in zip(short, search.further(sites, rankings, 3 * wanted), strict=True):
+        unexplained = max(1 - sum(turn.probabilities.values()), 0)
+        ceilings = [sorted(tally.values(), reverse=True)[:_FIRST_LISTED][-1] for tally in own]
+        keys = [{_key(turn.site, text) for text in tally} for tally in own]
+        for place, (reading, probability) in enumerate(more.items(), 1):
+            probability = min(probability, unexplained / (place * (place + 1)))
+            texts = search.rules.split(turn.site, reading)
+            for tally, listed, text, ceiling in zip(own, keys, texts, ceilings, strict=True):
+                if _key(turn.site, text) not in listed:
+                    listed.add(_key(turn.site, text))
+                    tally[text] = min(probability, ceiling)
+
+
+def _by_slot(search: Search, site: Site, probabilities: dict[str, float]) -> list[dict[str, float]]:
+    if not site.between and site.slots[0].unit is not Unit.LETTERS:
+        return [dict(probabilities)]
+    tallies: list[dict[str, float]] = [{} for _ in site.slots]
+    forms: dict[tuple[int, str], str] = {}
+    for reading in sorted(probabilities, key=probabilities.__getitem__, reverse=True):
+        for place, text in enumerate(search.rules.split(site, reading)):
+            form = forms.setdefault((place, _key(site, text)), text)
+            tallies[place][form] = tallies[place].get(form, 0) + probabilities[reading]
+    return tallies
+
+
+def _key(site: Site, text: str) -> str:
+    return same_reading(site.slots[0].unit, text)
+
+
+def _offered(question: Question, group: range, site: Site) -> Sequence[str]:
+    if all(slot in question.also for slot in group):
+        return [site.joined([question.also[slot] for slot in group])]
+    return question.choices.get(group.start, ())
+
+
+def _possible(question: Question, group: range, ranking: Ranking) -> dict[str, float]:
+    if (choices := question.choices.get(group.start)) is None:
+        return ranking.probabilities
+    return {text: ranking.probabilities[text] for text in choices}
+
+
+def _ends(group: range) -> tuple[int, int]:
+    return group.start, group.stop

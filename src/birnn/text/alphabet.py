@@ -72,3 +72,5 @@ def _forms(character: str) -> Iterator[str]:
     bare = "".join(c for c in decomposed if not unicodedata.combining(c))
     for form in (character, unicodedata.normalize("NFKC", character), bare):
         yield from (form, form.lower(), form.upper())
+    if character == "'":  # saved models may have it only as one of the marks that fold to it
+        yield from "\u02bc\u1fbd\u1fbf"

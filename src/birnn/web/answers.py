@@ -1,8 +1,9 @@
 """Results in the shapes that the API and the page want."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
+from birnn.documents import Passage
 from birnn.errors import InputError
 from birnn.fill import FilledGap, Result
 
@@ -17,10 +18,11 @@ def as_one(results: list[tuple[Result, str]]) -> Result:
         )
         offset += len(result.text) + len(end)
     problem = next((result.problem for result, _ in results if result.problem), None)
-    if problem and all(gap.chosen is None for gap in gaps):
+    if problem and not any(gap.candidates for gap in gaps):
         raise InputError(problem)
     text = "".join(result.text + end for result, end in results)
-    return Result(text, "".join(result.filled + end for result, end in results), gaps, problem)
+    filled = "".join(result.filled + end for result, end in results)
+    return Result(Passage(text, [], []), filled, gaps, problem)
 
 
 def in_pieces(result: Result, end: str) -> dict[str, Any]:
@@ -36,7 +38,7 @@ def in_pieces(result: Result, end: str) -> dict[str, Any]:
             {
                 "chosen": gap.chosen,
                 "written": gap.written,
-                "candidates": [asdict(candidate) for candidate in gap.candidates],
+                "candidates": [candidate.to_dict() for candidate in gap.candidates],
             }
             for gap in result.gaps
         ],

@@ -1,0 +1,54 @@
+"""Completing the words at the broken edges of a loss, whatever else was lost with them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from birnn.documents import Proposal, Unit
+from birnn.fill.joint import Answer
+from birnn.language.lines import Line
+from birnn.language.search import Search
+from birnn.language.sites import Site
+
+_SETTLED = 0.9  # a whole reading's probability, beside which a partial one has nothing to add
+
+
+class Partial(NamedTuple):
+    proposal: Proposal  # as the model reads it
+    probability: float
+    site: Site
+
+
+def partial_readings(
+    search: Search, lines: Sequence[Line], answers: Sequence[dict[int, Answer]]
+) -> list[dict[int, list[Partial]]]:
+    """For each line's gaps of unknown length in an edition."""
+    edges: list[tuple[int, int, bool, float]] = []
+    sites = []
+    for number, (line, own) in enumerate(zip(lines, answers, strict=True)):
+        for slot, (wholes, _) in own.items():
+            is_open = line.slots[slot].unit is Unit.LETTERS and not line.slots[slot].stated
+            if not is_open or max(wholes.values()) >= _SETTLED:
+                continue
+            broken = line.broken_words(slot)
+            # Between two broken edges, the loss may lie inside a single word.
+            inside = (p for text, p in wholes.items() if all(map(line.script.in_word, text)))
+            share = 1 - sum(inside) if all(broken) else 1
+            for opens_at_start, site in zip((False, True), broken, strict=True):
+                if site:
+                    edges.append((number, slot, opens_at_start, share))
+                    sites.append(site)
+    found: list[dict[int, list[Partial]]] = [{} for _ in lines]
+    for (number, slot, at_start, share), site, ranking in zip(
+        edges, sites, search.rank(sites), strict=True
+    ):
+        forms: dict[str, str] = {}
+        merged: dict[str, float] = {}
+        for text, probability in sorted(ranking.probabilities.items(), key=lambda item: -item[1]):
+            form = forms.setdefault(text.lower(), text)
+            merged[form] = merged.get(form, 0) + share * probability
+        found[number].setdefault(slot, []).extend(
+            Partial(Proposal(text, at_start, not at_start), p, site)
+            for text, p in merged.items()
+            if text
+        )
+    return found

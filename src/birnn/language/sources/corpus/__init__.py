@@ -1,0 +1,7 @@
+"""The user's own texts, which propose readings and show parallels. No model folder holds them."""
+
+from birnn.language.sources.corpus.index import Index
+from birnn.language.sources.corpus.parallels import Library, Parallel
+from birnn.language.sources.corpus.source import Corpus
+
+__all__ = ["Corpus", "Index", "Library", "Parallel"]
