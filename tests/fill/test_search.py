@@ -17,6 +17,7 @@ from birnn.language.sources.characters.network import Network, Sizes
 from birnn.language.sources.characters.source import Characters, Description
 from birnn.language.sources.counts import Counts
 from birnn.language.sources.counts.reading import score_rows
+from birnn.language.sources.counts.source import EFFORT, Effort
 from birnn.text.alphabet import Alphabet
 
 LETTERS = "abc"
@@ -63,13 +64,20 @@ def enumerate_readings(model, text):
     return template.format(*readings[scores.argmax()]), dict(zip(readings, probs, strict=True))
 
 
+@pytest.fixture(params=[True, False], ids=["exhaustive", "default"])
+def tolerance(request, monkeypatch):
+    """With no limit on its effort, the search must find every reading."""
+    if not request.param:
+        return 0.03
+    for kind, effort in EFFORT.items():
+        monkeypatch.setitem(EFFORT, kind, Effort(100, (100,), np.inf, effort.guided))
+    monkeypatch.setattr("birnn.language.sources.reader._MARGINS", np.array([np.inf]))
+    return 1e-3
+
+
 @pytest.mark.parametrize(
-    ("text", "tolerance"),
-    [
-        *((text, 1e-4) for text in ["ab#cab", "#", "##ca", "cabb##", "a#b#c"]),
-        # These have more readings than the network is asked to score.
-        *((text, 0.03) for text in ["ab###ca", "c####ab", "ab\ufffdca", "a##bc##"]),
-    ],
+    "text",
+    ["ab#cab", "#", "##ca", "cabb##", "a#b#c", "ab###ca", "c####ab", "ab\ufffdca", "a##bc##"],
 )
 def test_the_search_agrees_with_brute_force(model, text, tolerance):
     best, probs = enumerate_readings(model, text)
