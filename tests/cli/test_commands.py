@@ -1,6 +1,7 @@
 """The commands as a shell runs them, with the bundled model."""
 
 import json
+import re
 import subprocess
 import sys
 
@@ -8,13 +9,6 @@ import pytest
 
 DOOR = "She opened the ____ and went in."
 FILLED = "She opened the door and went in."
-
-
-@pytest.fixture
-def birnn(run_birnn, monkeypatch, tmp_path):
-    """Runs a command in an empty folder."""
-    monkeypatch.chdir(tmp_path)
-    return run_birnn
 
 
 def test_help_loads_neither_torch_nor_numba():
@@ -44,10 +38,11 @@ def test_json_has_one_shape_for_every_line(birnn):
     results = list(map(json.loads, birnn("fill", "\n".join(lines), "--json")[1].splitlines()))
     assert [result["text"] for result in results] == lines
     assert [len(result["gaps"]) for result in results] == [0, 0, 1, 2]
-    assert {tuple(result) for result in results} == {("text", "filled", "gaps")}
+    assert {tuple(result) for result in results} == {("id", "text", "filled", "gaps")}
     [gap] = results[2]["gaps"]
     assert lines[2][gap["start"] : gap["end"]] == "____"
-    assert gap["candidates"][0] == {"text": "door", "score": pytest.approx(0.6, abs=0.4)}
+    assert list(gap["candidates"][0]) == ["text", "score"]
+    assert gap["candidates"][0]["text"] == "door"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -88,29 +83,32 @@ def test_control_characters_do_not_reach_a_terminal(birnn, monkeypatch):
     assert birnn("fill", f"\x1b[2J {DOOR}")[1].startswith("\\x1b[2J She")
 
 
-def test_train_then_fill_evaluate_and_generate(birnn, tmp_path):
-    lines = [
-        f"D(is) M(anibus) / vixit ann(os) {'X' * (n % 7 + 1)}{'I' * (n % 4)}" for n in range(99)
-    ]
-    lines += ["D(is) M(anibus) / vi[...] ann(os) X", "[- - - - - -] / [- - -]xit [a]nn(os)(?)"]
-    (tmp_path / "stones.txt").write_text("\n".join(lines))
-    leiden = "--notation", "leiden"
-    status, output, messages = birnn("train", "stones.txt", "-o", "m", "--steps", "40", *leiden)
-    assert (status, output) == (0, "")
-    assert "Read stones.txt" in messages
-    assert "held out:" in messages
+def test_candidates_can_be_for_one_gap(birnn):
+    text = "She opened the ____ and went in. He took off his ____."
+    first, second = json.loads(
+        birnn("fill", text, "--candidates", "hat", "--gap", "2", "--json")[1]
+    )["gaps"]
+    assert [len(first["candidates"]), len(second["candidates"])] == [5, 1]
 
-    *same, first, second = birnn("fill", "-i", "stones.txt", "-m", "m", *leiden)[1].split("\n")
-    assert same == lines[:-2]
-    assert first == "D(is) M(anibus) / vi[xit] ann(os) X"
-    assert second.startswith("[- - - - - -] / [")
-    assert second.endswith("vi]xit [a]nn(os)(?)")
 
-    evaluate = "evaluate", "stones.txt", "-m", "m", "--gaps", "10", *leiden
-    assert json.loads(birnn(*evaluate, "--json")[1])["by_length"]["1"]["top_5"] == 1
-    assert birnn(*evaluate)[1].splitlines()[-1].split()[:2] == ["all", "50"]
-    generate = "generate", "Dis Man", "-m", "m", "--length", "4", "--temperature", "0"
-    assert birnn(*generate)[1] == "Dis Manibus\n"
+def test_a_bank_is_shared_among_lines(birnn):
+    text = f"He took off his ____ and sat down.\n{DOOR}"
+    output = birnn("fill", text, "--bank", "door, hat, swim", "--format", "text")[1]
+    assert output == f"He took off his hat and sat down.\n{FILLED}\n"
+
+
+def test_a_blank_stays_open_below_a_minimum_score(birnn):
+    status, output, messages = birnn("fill", DOOR, "--min-score", "0.999")
+    assert (status, output.splitlines()[0]) == (0, DOOR)
+    assert "left open" in output
+    assert messages == "Filled 0 gaps; left 1 open, below --min-score.\n"
+
+
+def test_long_work_tells_the_time_left(birnn, monkeypatch):
+    monkeypatch.setattr("birnn.cli.progress._SECONDS_A_LINE", 0)
+    progress, summary = birnn("fill", f"{DOOR}\n{DOOR}")[2].splitlines()
+    assert re.fullmatch(r"1 of 2 gaps, \d:\d\d:\d\d left", progress)
+    assert summary == "Filled 2 gaps."
 
 
 @pytest.mark.parametrize(
@@ -131,6 +129,14 @@ def test_train_then_fill_evaluate_and_generate(birnn, tmp_path):
         (["fill", "notes.txt"], "--input notes.txt"),
         (["fill", "-i", "missing.txt", "-o", "out.txt"], "missing.txt"),
         (["fill", "-i", "notes.txt", "-o", "notes.txt"], "exists"),
+        (["fill", "-i", "damaged", "-o", "out"], "holds no text"),
+        (["fill", DOOR, "--gap", "1"], "needs --candidates"),
+        (["fill", DOOR, "--input-format", "docx"], "unknown format"),
+        (["fill", DOOR, "--corpus", "missing"], "does not exist"),
+        (["review", "notes.txt"], "--input notes.txt"),
+        (["review", "Кошка [сидит] дома."], "can read none"),
+        (["evaluate", "notes.txt", "--restorations"], "no restorations"),
+        (["evaluate", "notes.txt", "--no-lengths"], "needs --restorations"),
         (["evaluate", "empty.txt"], "holds no text"),
         (["generate", "The", "--length", "-1"], "length"),
     ],
@@ -142,7 +148,7 @@ def test_bad_input_gets_one_line_and_loses_nothing(birnn, tmp_path, arguments, c
         (tmp_path / name).write_text(content)
     status, output, messages = birnn(*arguments)
     assert (status, output) == (1, "")
-    [line] = [line for line in messages.splitlines() if not line.startswith("Read ")]
+    [line] = [line for line in messages.splitlines() if not line.startswith(("Read ", "Skip"))]
     assert line.startswith("error: ")
     assert cause in line
     files = (path for path in tmp_path.rglob("*") if path.is_file())

@@ -9,6 +9,7 @@ from birnn.cli.doing_it_wrong import doing_it_wrong
 from birnn.cli.evaluate import evaluate
 from birnn.cli.fill import fill
 from birnn.cli.generate import generate
+from birnn.cli.review import review
 from birnn.cli.serve import serve
 from birnn.cli.tagger import tagger
 from birnn.cli.train import train
@@ -28,7 +29,7 @@ def _root() -> None:
     """Bidirectional recurrent networks, done right and fast."""
 
 
-for command in (train, fill, evaluate, generate, serve, doing_it_wrong):
+for command in (train, fill, review, evaluate, generate, serve, doing_it_wrong):
     app.command()(command)
 app.add_typer(tagger, name="tagger")
 

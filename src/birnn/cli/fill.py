@@ -1,36 +1,11 @@
-import json
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
 from enum import StrEnum
-from itertools import tee
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Context, Option
 
-from birnn import documents
-from birnn.cli.console import say, write
-from birnn.cli.options import (
-    AsJson,
-    GapChar,
-    MaxLength,
-    ModelPath,
-    NotationName,
-    Paragraphs,
-    open_filler,
-)
+from birnn.cli import options
 from birnn.errors import InputError
-from birnn.text import Notation, leiden, read_lines
-from birnn.text.notation import DEFAULT_MAX_LENGTH, split_texts
-from birnn.text.output import check_output, output_file
-
-if TYPE_CHECKING:
-    from birnn.fill import Result
-
-_PROBLEMS_SHOWN = 10
-_GAP_CHARS = ("#", "□", "??")
 
 
 class Format(StrEnum):
@@ -40,138 +15,86 @@ class Format(StrEnum):
 
 
 def fill(
+    context: Context,
     text: Annotated[
         str | None, Argument(help="A text with gaps, such as 'I am ____'. Default: standard input.")
     ] = None,
-    file: Annotated[
-        Path | None, Option("--input", "-i", metavar="FILE", help="Fill each line of a file.")
+    path: options.InputPath = None,
+    output: options.OutputPath = None,
+    model: options.ModelPath = None,
+    top_k: options.TopK = None,
+    gap_char: options.GapChar = None,
+    notation: options.NotationName = None,
+    max_length: Annotated[
+        int | None,
+        Option(metavar="N", help="The longest reading for a gap of unknown length. Default: 20."),
     ] = None,
-    output: Annotated[
-        Path | None, Option("--output", "-o", metavar="FILE", help="Write to a new file.")
+    min_score: Annotated[
+        float | None,
+        Option(
+            metavar="S",
+            help="Leave a gap open below this score. Default: 0.5 for an edition's marks, else 0.",
+        ),
     ] = None,
-    model: ModelPath = None,
-    top_k: Annotated[
-        int | None, Option(metavar="K", help="How many readings to list for a gap. Default: 5.")
-    ] = None,
-    gap_char: GapChar = None,
-    notation: NotationName = "default",
-    max_length: MaxLength = DEFAULT_MAX_LENGTH,
+    corpus: options.Corpus = None,
     candidates: Annotated[
         str | None, Option(metavar="A,B", help="Rank your own readings instead of the model's.")
     ] = None,
-    paragraphs: Paragraphs = False,
+    gap: Annotated[
+        int | None, Option(metavar="N", help="The one gap that --candidates are for, from 1.")
+    ] = None,
+    bank: Annotated[
+        str | None, Option(metavar="A,B", help="Words to share among the blanks, each used once.")
+    ] = None,
+    paragraphs: options.Paragraphs = None,
+    column: options.Column = None,
+    language: options.Language = None,
+    encoding: options.Encoding = None,
+    input_format: options.InputFormat = None,
     style: Annotated[
         Format | None,
         Option(
             "--format", help="Default: a table, but the filled text from a file to a file or pipe."
         ),
     ] = None,
-    as_json: AsJson = False,
+    as_json: options.AsJson = False,
 ) -> None:
-    """Fill the gaps in a text. ____ is one word; see --gap-char and --notation for other marks."""
-    reader = Notation(notation, gap_char, max_length)
-    if text is not None and file is not None:
-        raise InputError("give a text or --input, not both")
+    """Fill the gaps in a text or an edition. ____ is one word, and --gap-char one character."""
+    from birnn.cli.inputs import Inputs
+    from birnn.cli.outputs import places
+    from birnn.text.output import check_output
+
     if as_json and style not in (None, Format.JSON):
         raise InputError(f"choose one of --json and --format {style}")
-    if output is not None:
-        check_output(output)
-    if text is not None and not reader.read(text).gaps and _is_file(text):
-        raise InputError(f"{text} is a file; fill it with --input {text}")
+    if gap is not None and (candidates is None or gap < 1):
+        raise InputError("--gap takes a gap's number, from 1, and needs --candidates")
     for_reading = sys.stdout.isatty() or text is not None or top_k or candidates
-    style = (
-        Format.JSON
-        if as_json
-        else style or (Format.TABLE if for_reading and not output else Format.TEXT)
-    )
-    typed = text is None and file is None and sys.stdin.isatty()
-    lines = read_lines(file, keep_line_ends=True) if text is None else _lines_of(text)
-    texts, layout = tee(split_texts(lines, paragraphs=paragraphs))
-    filler = open_filler(model)
-    if typed:
-        say("Type a text with ____ for a missing word. Ctrl-D ends.")
-    results = filler.fill_many(
-        (body for body, _ in texts),
-        documents.Notation(notation, gap_char),
-        max_length=max_length,
+    style = Format.JSON if as_json else style
+    style = style or (Format.TABLE if for_reading and not output else Format.TEXT)
+    if output and not (style is Format.TEXT and path and path.is_dir()):
+        check_output(output)
+    reading = options.reading(context)
+    inputs = Inputs(text, path, reading, work=lambda passage: len(passage.gaps))
+    targets = places(inputs, output) if style is Format.TEXT else []
+
+    with options.importing():
+        from birnn.cli.filling import Filling
+        from birnn.fill import FillOptions
+    own = _listed(candidates)
+    settings = FillOptions(
         top_k=top_k,
-        candidates=None if candidates is None else [c.strip() for c in candidates.split(",")],
-        streaming=typed,
+        max_length=FillOptions.max_length if max_length is None else max_length,
+        min_score=min_score,
+        candidates={gap - 1: own} if gap and own else own,
+        bank=_listed(bank),
     )
-    tally = _Tally(reader)
-    with _writer(output) as emit:
-        for result, (_, line_end) in zip(results, layout, strict=True):
-            tally.add(result, alone=text is not None and "\n" not in text)
-            emit(_render(result, line_end, style))
-    tally.conclude()
-
-
-def _is_file(text: str) -> bool:
-    return len(text.encode(errors="replace")) < 255 and Path(text).is_file()
-
-
-def _lines_of(text: str) -> list[str]:
-    return [line + "\n" for line in text.removesuffix("\n").split("\n")]
-
-
-@contextmanager
-def _writer(path: Path | None) -> Iterator[Callable[[str], object]]:
-    if path is None:
-        yield write
-        return
-    with output_file(path) as file:
-        yield lambda text: file.write(text.encode("utf-8", "replace"))
-
-
-def _render(result: "Result", line_end: str, style: Format) -> str:
-    if style is Format.JSON:
-        return json.dumps(result.to_dict(), ensure_ascii=False) + "\n"
+    filling = Filling(options.open_filler(model, corpus, reading), settings, inputs)
     if style is Format.TEXT:
-        return result.filled + line_end
-    from birnn.cli.tables import candidate_tables
+        filling.write_back(targets)
+    else:
+        filling.show(output, as_json=style is Format.JSON)
+    filling.conclude()
 
-    return candidate_tables(result)
 
-
-@dataclass
-class _Tally:
-    """What to tell the user about the whole input."""
-
-    notation: Notation
-    line: int = 1
-    filled: int = 0
-    left: int = 0
-    problems: int = 0
-    hint: str = ""
-
-    def add(self, result: "Result", *, alone: bool) -> None:
-        left = sum(gap.chosen is None for gap in result.gaps)
-        self.left += left
-        self.filled += len(result.gaps) - left
-        if result.problem:
-            if alone:
-                raise InputError(result.problem)
-            self.problems += 1
-            if self.problems <= _PROBLEMS_SHOWN:
-                say(f"line {self.line}: {result.problem}")
-        self.hint = self.hint or self._hint(result.text)
-        self.line += result.text.count("\n") + 1
-
-    def conclude(self) -> None:
-        if not self.filled and not self.left:
-            say(f"No gaps found. {self.hint or 'Mark a missing word with ____.'}")
-            return
-        left = f"; left {self.left:,}" if self.left else ""
-        say(f"Filled {self.filled:,} gap{'s' * (self.filled != 1)}{left}. {self.hint}".rstrip())
-        if not self.filled:
-            raise Exit(1)
-
-    def _hint(self, text: str) -> str:
-        if self.notation.name == "leiden":
-            return ""
-        if leiden.has_marks(text):
-            return "Marks such as [...] and [- - -] were left; --notation leiden fills them."
-        for mark in () if self.notation.gap_char else _GAP_CHARS:
-            if mark in text:
-                return f"If each {mark[0]} is a lost character, add --gap-char '{mark[0]}'."
-        return ""
+def _listed(words: str | None) -> list[str] | None:
+    return None if words is None else [word.strip() for word in words.split(",")]

@@ -3,15 +3,19 @@
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Context, Option
 
 from birnn.cli.console import say
 
 if TYPE_CHECKING:
+    from birnn.documents import Options
     from birnn.fill import Filler
+
+READING = ("notation", "gap_char", "paragraphs", "column", "language", "encoding")
 
 ModelPath = Annotated[
     Path | None,
@@ -19,17 +23,33 @@ ModelPath = Annotated[
         "--model", "-m", metavar="DIR", help="A model folder. Default: the bundled English model."
     ),
 ]
+Corpus = Annotated[
+    list[Path] | None,
+    Option(metavar="PATH", help="Texts in which to find parallels: a file or folder. Repeatable."),
+]
+InputPath = Annotated[
+    Path | None, Option("--input", "-i", metavar="PATH", help="Read a file, or a folder of them.")
+]
+OutputPath = Annotated[
+    Path | None, Option("--output", "-o", metavar="PATH", help="Write to new files.")
+]
+TopK = Annotated[int | None, Option(metavar="K", help="How many readings to list. Default: 5.")]
 GapChar = Annotated[
     str | None, Option(metavar="C", help="A mark for exactly one lost character, such as # or ?.")
 ]
 NotationName = Annotated[
-    str, Option("--notation", metavar="NAME", help="How gaps are written: default or leiden.")
-]
-MaxLength = Annotated[
-    int, Option(metavar="N", help="The longest reading for a gap of unknown length.")
+    str | None,
+    Option(
+        "--notation", metavar="NAME", help="default, leiden or edcs. Default: as the text looks."
+    ),
 ]
 Paragraphs = Annotated[
-    bool, Option("--paragraphs", help="Read across line breaks, up to a blank line.")
+    bool | None,
+    Option(
+        "--paragraphs/--lines",
+        help="Whether to read across line breaks, up to a blank line. Default: as the text looks.",
+        show_default=False,
+    ),
 ]
 Encoding = Annotated[
     str | None, Option(metavar="E", help="Such as utf-8 or cp1251. Default: as the file looks.")
@@ -64,6 +84,14 @@ Device = Annotated[
 ]
 
 
+def reading(context: Context, *, is_edition: bool = False) -> "Options":
+    """How a command's options say that its files are to be read."""
+    from birnn.documents import Options
+
+    given = {name: context.params[name] for name in READING}
+    return Options(format=context.params["input_format"], is_edition=is_edition, **given)
+
+
 @contextmanager
 def importing() -> Iterator[None]:
     """Collecting among the libraries' objects, now and at exit, would be a fifth of a short run."""
@@ -75,10 +103,18 @@ def importing() -> Iterator[None]:
         gc.enable()
 
 
-def open_filler(path: Path | None) -> "Filler":
+def open_filler(
+    path: Path | None, corpus: list[Path] | None = None, options: "Options | None" = None
+) -> "Filler":
+    """The corpus is read as the input is, but may be in other formats."""
     with importing():
         from birnn.fill import Filler
     filler = Filler.from_pretrained(path)
     if not filler.model.finished:
         say(f"{path} is not fully trained, so its scores are rough; `birnn train --resume` ends it")
-    return filler
+    if not corpus:
+        return filler
+    from birnn.documents import open_documents
+
+    documents = open_documents(corpus, options and replace(options, format=None), say)
+    return filler.with_corpus(passage for document in documents for passage in document.passages())

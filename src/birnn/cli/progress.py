@@ -3,8 +3,9 @@
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from datetime import timedelta
+from functools import cache
 from pathlib import Path
 
 from rich.console import Console
@@ -47,7 +48,7 @@ def counting(total: int | None, unit: str, *, bar: bool = True) -> Iterator[Call
         nonlocal done, shown
         done += amount
         now = time.monotonic()
-        if not done or now - shown < (_QUIET_SECONDS if display else _SECONDS_A_LINE):
+        if done in (0, total) or now - shown < (_QUIET_SECONDS if display else _SECONDS_A_LINE):
             return
         shown, status = now, f"{done:,} {unit}"
         if total:
@@ -63,6 +64,21 @@ def counting(total: int | None, unit: str, *, bar: bool = True) -> Iterator[Call
     finally:
         if display and display.live.is_started:
             display.stop()
+
+
+@contextmanager
+def following(unit: str) -> Iterator[Callable[[int, int], None]]:
+    """`counting`, for work that tells how much is done and of how much."""
+    with ExitStack() as stack:
+        start = cache(lambda total: stack.enter_context(counting(total, unit)))
+        counted = 0
+
+        def follow(done: int, total: int) -> None:
+            nonlocal counted
+            start(total)(done - counted)
+            counted = done
+
+        yield follow
 
 
 @contextmanager

@@ -7,22 +7,30 @@ from birnn.cli import options
 
 
 def train(
-    corpus: Annotated[list[Path], Argument(help="Text files, or folders of them.")],
+    corpus: Annotated[
+        list[Path], Argument(help="Texts, tables or EpiDoc files, or folders of them.")
+    ],
     output: options.NewModelPath,
     minutes: options.Minutes = None,
     steps: options.Steps = None,
     dev: Annotated[
-        Path | None, Option(metavar="FILE", help="Held-out text. Default: a part of the corpus.")
+        Path | None, Option(metavar="PATH", help="Held-out text. Default: a part of the corpus.")
     ] = None,
     seed: options.Seed = None,
     resume: options.Resume = False,
     overwrite: options.Overwrite = False,
     device: options.Device = None,
     gap_char: options.GapChar = None,
-    notation: Annotated[
-        str | None, Option(metavar="NAME", help="How gaps are written: default or leiden.")
+    notation: options.NotationName = None,
+    paragraphs: options.Paragraphs = None,
+    column: options.Column = None,
+    language: options.Language = None,
+    encoding: options.Encoding = None,
+    input_format: options.InputFormat = None,
+    start_from: Annotated[
+        str | None,
+        Option("--from", metavar="MODEL", help="Start from a model's folder, or from english."),
     ] = None,
-    paragraphs: options.Paragraphs = False,
     megabytes: Annotated[
         float | None, Option(metavar="MB", help="The model's largest size on disk. Default: 20.")
     ] = None,
@@ -35,11 +43,11 @@ def train(
     ] = None,
 ) -> None:
     """Train a model to fill gaps, on your own text in any script."""
-    from birnn import fill as trainer
+    from birnn import fill
     from birnn.cli.progress import ConsoleReporter, resumable
 
     with resumable(output):
-        trainer.train(
+        fill.train(
             corpus,
             output,
             minutes=minutes,
@@ -51,7 +59,12 @@ def train(
             device=device,
             gap_char=gap_char,
             notation=notation,
-            paragraphs=paragraphs or None,
+            paragraphs=paragraphs,
+            column=column,
+            language=language,
+            encoding=encoding,
+            input_format=input_format,
+            start_from=start_from,
             megabytes=megabytes,
             word_share=word_share,
             reporter=ConsoleReporter(),

@@ -1,6 +1,5 @@
-"""Reading text: files, gap notations and alphabets."""
+"""Reading and writing text: files, encodings and alphabets."""
 
 from birnn.text.files import StrPath, read_lines, read_text
-from birnn.text.notation import Notation
 
-__all__ = ["Notation", "StrPath", "read_lines", "read_text"]
+__all__ = ["StrPath", "read_lines", "read_text"]
