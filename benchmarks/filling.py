@@ -14,12 +14,18 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from birnn.fill.mixing import Mixture
 
 from birnn import Filler
 from birnn.cli.tables import evaluation_table, table
-from birnn.fill.evaluation import Evaluation, evaluate, masked_outcomes
-from birnn.text import Notation, read_lines
+from birnn.documents import Notation, Options
+from birnn.fill.evaluation import Evaluation, cutter, evaluate, read_passages
+from birnn.fill.evaluation.marking import outcomes
+from birnn.language.hiding import Exercise
+from birnn.language.lines import Line
+from birnn.language.rules import same_reading
+from birnn.language.search import Search
+from birnn.language.sites import Kind
+from birnn.text import read_lines
 
 BLANK = "____"
 PEER = "distilbert/distilbert-base-uncased"
@@ -29,26 +35,56 @@ Model = Annotated[Path | None, typer.Option(help="Default: the bundled English m
 Alone = Annotated[bool, typer.Option(help="Also try the network and the counts alone.")]
 
 
+Corpus = Annotated[Path | None, typer.Option(help="As `birnn fill --corpus`.")]
+
+
 @app.command()
-def cut(clean: Path, model: Model = None, gaps: int = 1000, alone: Alone = True) -> None:
+def cut(
+    clean: Path, model: Model = None, corpus: Corpus = None, gaps: int = 1000, alone: Alone = False
+) -> None:
     """Gaps of every kind, unknown lengths included, cut into clean text."""
-    compare(model, alone, lambda filler: evaluate(filler, clean, gaps=gaps))
+    compare(model, corpus, alone, lambda filler: evaluate(filler, clean, gaps=gaps))
 
 
 @app.command()
-def lacunae(gold: Path, masked: Path, model: Model = None, alone: Alone = True) -> None:
+def lacunae(
+    gold: Path, masked: Path, model: Model = None, corpus: Corpus = None, alone: Alone = False
+) -> None:
     """Real gaps, with a # for each lost letter."""
-    compare(model, alone, lambda filler: evaluate(filler, gold, masked, gap_char="#"))
+    compare(model, corpus, alone, lambda filler: evaluate(filler, gold, masked, gap_char="#"))
 
 
 @app.command()
-def cloze(sentences: Path, model: Model = None, alone: Alone = True) -> None:
+def cloze(sentences: Path, model: Model = None, alone: Alone = False) -> None:
     """Word blanks: each line is a sentence with ____, a tab, and the word."""
-    pairs = [
-        (number, sentence.replace(BLANK, word), sentence)
-        for number, (sentence, word) in enumerate(read_cloze(sentences), 1)
-    ]
-    compare(model, alone, lambda f: Evaluation.of(list(masked_outcomes(f, pairs, Notation()))))
+    blanks = [Exercise(Notation().read(text), {0: word}) for text, word in read_cloze(sentences)]
+    compare(model, None, alone, lambda f: Evaluation.of(outcomes(f, blanks, Notation(), top_k=5)))
+
+
+@app.command()
+def search(
+    clean: Path,
+    shortest: int,
+    longest: int,
+    model: Model = None,
+    told: bool = True,
+    gaps: int = 500,
+) -> None:
+    """How often the true reading would have come first, had the search found it."""
+    notation, passages = read_passages(clean, Options())
+    searcher = Search(Filler.from_pretrained(model).model, notation.markup)
+    script, kind = searcher.model.script, Kind.LONG if told else Kind.UNKNOWN
+    cuts = cutter(script, passages, notation, 0).cut(kind, gaps, range(shortest, longest + 1))
+    sites = [Line(script, cut.passage).site(range(1)) for cut in cuts]
+    rights = []
+    for offered in ((), [[cut.answers[0]] for cut in cuts]):
+        firsts = (max(p, key=p.get, default="") for p, _ in searcher.rank(sites, offered))
+        units = [site.slots[0].unit for site in sites]
+        answers = map(same_reading, units, (cut.answers[0] for cut in cuts))
+        rights.append(
+            100 * statistics.mean(map(str.__eq__, map(same_reading, units, firsts), answers))
+        )
+    show(("gaps", "%"), [("right first", rights[0]), ("lost to the search", rights[1] - rights[0])])
 
 
 @app.command()
@@ -94,15 +130,17 @@ def scaling(sentences: Path, model: Model = None, count: int = 1000) -> None:
     show(("input", "ms a gap"), rows)
 
 
-def compare(model: Path | None, alone: bool, measure: Callable[[Filler], Evaluation]) -> None:
-    mixed = Filler.from_pretrained(model).model
-    models = {"mixture": mixed}
+def compare(
+    model: Path | None, corpus: Path | None, alone: bool, measure: Callable[[Filler], Evaluation]
+) -> None:
+    filler = Filler.from_pretrained(model, corpus=[corpus] if corpus else [])
+    fillers, mixed = {"mixture": filler}, filler.model
     for source in ("network", "counts") if alone else ():
         weights = {f"{source}_inside": 1.0, f"{source}_beyond": 1.0}
-        mixtures = {kind: Mixture(weights, m.listed) for kind, m in mixed.mixtures.items()}
-        models[f"{source} alone"] = replace(mixed, mixtures=mixtures)
-    for name, variant in models.items():
-        print(name, evaluation_table(measure(Filler(variant))), sep="\n", flush=True)
+        mixtures = {kind: replace(m, weights=weights) for kind, m in mixed.mixtures.items()}
+        fillers[f"{source} alone"] = Filler(replace(mixed, mixtures=mixtures))
+    for name, variant in fillers.items():
+        print(name, evaluation_table(measure(variant)), sep="\n", flush=True)
 
 
 def read_cloze(path: Path) -> list[list[str]]:

@@ -56,6 +56,31 @@ def test_scores_are_probabilities_that_do_not_depend_on_top_k(filler):
     assert readings(few)[0] == readings(many)[0][:2]
 
 
+@pytest.mark.parametrize(
+    "text", ["The c#t p#rrs by", "The o## ##### by the ____", "by the ####### at"]
+)
+def test_no_score_changes_however_many_readings_are_listed(filler, text):
+    few, some, many = (readings(filler.fill(text, gap_char="#", top_k=k)) for k in (1, 20, 200))
+    for short, longer, longest in zip(few, some, many, strict=True):
+        assert short == longer[:1] == longest[:1]
+        assert set(longer) <= set(longest)
+        assert len(longest) > 10
+
+
+def test_top_k_shortens_a_list_of_candidates(filler):
+    animals = ["cat", "dog", "owl", "hen", "wolf", "mill"]
+    assert len(filler.fill("The ____ barks", candidates=animals).gaps[0].candidates) == 6
+    assert readings(filler.fill("The ____ barks", candidates=animals, top_k=1))[0][0][0] == "dog"
+    assert len(filler.fill("The ____ barks", candidates=animals, top_k=2).gaps[0].candidates) == 2
+
+
+def test_a_bad_candidate_is_one_text_s_problem_and_stops_no_other(filler):
+    texts = ["The ____ barks", "The ____ barks by the ____"]
+    first, second = filler.fill_many(texts, candidates={1: ["mill"]})
+    assert "no gap 1" in first.problem
+    assert second.filled == "The dog barks by the mill"
+
+
 def test_own_candidates_are_on_the_same_scale(filler):
     text = "The ____ barks by the mill"
     result = filler.fill(text, candidates=["wolf", "a", "dog", "old cat"])

@@ -15,13 +15,14 @@ from birnn.language.sites import CONTEXT, Kind
 from birnn.text.folding import LINE_END, LOST, is_on_stone
 
 _LENGTHS = {
-    Kind.LETTER: (1, 1),
-    Kind.SHORT: (2, 3),
-    Kind.LONG: (4, 10),
-    Kind.RANGE: (1, 14),
-    Kind.UNKNOWN: (1, 30),
-    Kind.PART: (1, 10),
+    Kind.LETTER: range(1, 2),
+    Kind.SHORT: range(2, 4),
+    Kind.LONG: range(4, 11),
+    Kind.RANGE: range(1, 15),
+    Kind.UNKNOWN: range(1, 31),
+    Kind.PART: range(1, 11),
 }
+CUT = (*_LENGTHS, Kind.WORD)
 _ATTEMPTS = 20
 
 Span = tuple[int, int, int]  # its start and end, and its length in the gap's unit
@@ -36,14 +37,20 @@ class Cutter:
         self.text = LINE_END.join(["", *lines, ""])
         self._starts = list(accumulate((len(line) + 1 for line in lines), initial=1))
 
-    def cut(self, kind: Kind, count: int, *, off_the_edge: bool = False) -> list[Exercise]:
+    def cut(
+        self, kind: Kind, count: int, lengths: range | None = None, *, off_the_edge: bool = False
+    ) -> list[Exercise]:
         """Up to `count` different gaps, each alone in its line and anywhere in the text.
 
         With `off_the_edge`, some losses take all of a line's start or end.
         """
         random = np.random.default_rng([self.seed, list(Kind).index(kind)])
         text, unit, cuts = self.text, self._unit(kind), {}
-        for start, end, length in self._spans(kind, unit, count * _ATTEMPTS, random):
+        if kind is Kind.WORD or (kind is Kind.PART and self.script.spaced):
+            spans = self._words(random, whole=kind is Kind.WORD)
+        else:
+            spans = self._spans(kind, lengths or _LENGTHS[kind], count * _ATTEMPTS, random)
+        for start, end, length in spans:
             if off_the_edge and text.count(LINE_END, start, end) == 1:
                 edge = text.index(LINE_END, start)
                 start, end = (start, edge) if random.random() < 0.5 else (edge + 1, end)
@@ -71,19 +78,15 @@ class Cutter:
         return Unit.CHARACTERS if kind is Kind.LETTER else self.unit
 
     def _spans(
-        self, kind: Kind, unit: Unit, count: int, random: np.random.Generator
+        self, kind: Kind, sizes: range, count: int, random: np.random.Generator
     ) -> Iterator[Span]:
-        if kind is Kind.WORD or (kind is Kind.PART and self.script.spaced):
-            yield from self._words(random, whole=kind is Kind.WORD)
-            return
-        shortest, longest = _LENGTHS[kind]
-        lengths = np.arange(shortest, longest + 1)
+        unit, lengths = self._unit(kind), np.array(sizes)
         # Short gaps are the commoner ones, except among those that nobody could measure.
         odds = np.ones(len(lengths)) if kind is Kind.UNKNOWN else 1 / lengths
         draws = random.random((count, 2))
         starts = (draws[:, 0] * len(self.text)).astype(np.int64).tolist()
-        sizes = lengths[np.searchsorted(np.cumsum(odds) / odds.sum(), draws[:, 1])].tolist()
-        for start, size in zip(starts, sizes, strict=True):
+        drawn = lengths[np.searchsorted(np.cumsum(odds) / odds.sum(), draws[:, 1])].tolist()
+        for start, size in zip(starts, drawn, strict=True):
             end = start + size if unit is not Unit.LETTERS else self._after_letters(start, size)
             yield start, end, size
 

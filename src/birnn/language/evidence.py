@@ -57,6 +57,10 @@ class Examination:
         if len(steps) > 1:  # a symbol that one source is sure of need not surprise the other
             blend = np.log(np.exp(steps).mean(0).clip(min=1e-30))
             features |= summed("blend", blend, lengths)
+            # The side with more text says how likely the reading is, and that it ends there.
+            sides = np.array([len(s.after) > len(s.before) for s in self.batch.sites], int)
+            own = blend[sides[readings.owners], np.arange(len(lengths))]
+            features["informed"] = (own * (np.arange(own.shape[1]) <= lengths[:, None])).sum(1)
         return features
 
 

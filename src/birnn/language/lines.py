@@ -63,8 +63,8 @@ class Line:
         Each is read as if nothing were known of the text beyond that word.
         """
         site, rest = self.site(range(slot, slot + 1)), (_REST_OF_A_WORD,)
-        ending = site._replace(kind=Kind.PART, slots=rest, after=" " + LOST)
-        beginning = site._replace(kind=Kind.PART, slots=rest, before=LOST + " ")
+        ending = site._replace(kind=Kind.EDGE, slots=rest, after=" " + LOST)
+        beginning = site._replace(kind=Kind.EDGE, slots=rest, before=LOST + " ")
         spaced, in_word = self.script.spaced, self.script.in_word
         return (
             ending if spaced and in_word(site.before[-1]) else None,

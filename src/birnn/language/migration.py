@@ -48,7 +48,7 @@ def migrate(saved: Saved) -> None:
     if unknown := mixtures.get("unknown"):
         constant = unknown["coverage"].get("constant", 0) + _FOR_LONGER_LOSSES
         longer = unknown | {"coverage": unknown["coverage"] | {"constant": constant}}
-        mixtures |= {"range": unknown, "part": unknown, "unknown": longer}
+        mixtures |= {"range": unknown, "part": unknown, "edge": unknown, "unknown": longer}
     saved.fields = {
         "training": old.training,
         "script": old.script,

@@ -52,6 +52,9 @@ def with_shares(
     shares = np.exp(log_shares)
     averaged = {"entropy": -log_shares} | {f"mean_{name}": c for name, c in features.items()}
     means = {name: np.bincount(owners, shares * c, sites) for name, c in averaged.items()}
+    if "informed" in features:
+        mass = np.bincount(owners, np.exp(features["informed"]), sites).clip(1e-4, 0.99)
+        means["mass"] = np.log(mass / (1 - mass))
     return log_sums, signs | means
 
 

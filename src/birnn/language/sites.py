@@ -22,6 +22,7 @@ class Kind(StrEnum):
     UNKNOWN = "unknown"  # no length is stated
     RANGE = "range"
     PART = "part"  # the rest of a word; in a script without spaces, any blank
+    EDGE = "edge"  # the rest of a word, with nothing known beyond it
 
 
 class Slot(NamedTuple):

@@ -30,12 +30,15 @@ class Sample(NamedTuple):
     owners: np.ndarray  # each reading's site
     right: np.ndarray  # whether it is the answer
     from_corpus: np.ndarray  # whether only the corpus proposed it
+    restored: np.ndarray  # for each site: whether it is an editor's restoration
 
     def without(self, features: Sequence[str]) -> "Sample":
         """As it would be with no corpus."""
         kept = ~self.from_corpus
         own = {name: c[kept] for name, c in self.features.items() if name not in features}
-        return Sample(own, self.signs, self.owners[kept], self.right[kept], self.from_corpus[kept])
+        return self._replace(
+            features=own, owners=self.owners[kept], right=self.right[kept], from_corpus=~kept[kept]
+        )
 
 
 def calibrate(model: Model, corpus: Corpus, examples: dict[Kind, list[Example]]) -> Model:
@@ -66,7 +69,8 @@ def examine(search: Search, examples: list[Example]) -> Sample | None:
             for text in texts
         ]
         proposers = np.array([view for texts in lists for view in texts.values()])
-        marks = np.array(right), proposers == len(examination.views) - 1
+        restored = np.array([examples[number].restored for number in numbers])
+        marks = np.array(right), proposers == len(examination.views) - 1, restored
         parts.append(Sample(examination.features(readings), signs, sites + readings.owners, *marks))
         sites += len(numbers)
     if not parts:

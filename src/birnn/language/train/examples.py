@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from birnn.documents.passage import Passage, Unit
-from birnn.language.cutting import Cutter
+from birnn.language.cutting import CUT, Cutter
 from birnn.language.hiding import Exercise, hide_restorations
 from birnn.language.lines import Line, inner, rest_of_words
 from birnn.language.script import Script
@@ -15,6 +15,7 @@ from birnn.language.sites import Kind, Site
 class Example(NamedTuple):
     site: Site
     answer: str
+    restored: bool = False  # by an editor, and not cut at random
 
 
 def examples(
@@ -28,16 +29,16 @@ def examples(
     """About `count` cuts of each kind, and up to as many restorations."""
     cutter = Cutter(script, [Passage("", [line], []) for line in lines], unit, seed)
     cuts = [
-        cut for kind in Kind for cut in cutter.cut(kind, count, off_the_edge=kind is Kind.UNKNOWN)
+        cut for kind in CUT for cut in cutter.cut(kind, count, off_the_edge=kind is Kind.UNKNOWN)
     ]
     hidden = [
         hide_restorations(script, p, lengths=told) for p in restored for told in (True, False)
     ]
     found: defaultdict[Kind, list[Example]] = defaultdict(list)
-    for exercises in (cuts, hidden):
+    for exercises, by_editor in ((cuts, False), (hidden, True)):
         by_kind: defaultdict[Kind, list[Example]] = defaultdict(list)
         for example in _examples(script, exercises):
-            by_kind[example.site.kind].append(example)
+            by_kind[example.site.kind].append(example._replace(restored=by_editor))
         for kind, own in by_kind.items():
             found[kind] += own[:: -(-len(own) // count)] if len(own) > 2 * count else own
     return found

@@ -34,7 +34,8 @@ EFFORT = {
     Kind.WORD: Effort(4, (2,), 3),
     Kind.UNKNOWN: Effort(24, (12, 6, 3, 2), 7),
     Kind.RANGE: Effort(32, (48,), 10, guided=True),
-    Kind.PART: Effort(12, (10,), 6),
+    Kind.PART: Effort(16, (16,), 7),
+    Kind.EDGE: Effort(12, (10,), 5),
 }
 _FEWEST = 6  # readings, whatever the margin
 
