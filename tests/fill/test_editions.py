@@ -27,7 +27,7 @@ OTHERS = [
 def lines_of(draw):
     for _ in range(150):
         yield f"Iovi {draw(NAMES)} {draw(NAMES)} v(otum) s(olvit) l(ibens) m(erito)"
-        yield f"D(is) M(anibus) {draw(NAMES)} vixit ann(os) {draw(['XX', 'LX'])} {draw(NAMES)} pater"
+        yield f"D(is) M(anibus) {draw(NAMES)} vixit ann(os) {draw(['XX', 'LX'])} {draw(NAMES)}"
         yield f"{draw(NAMES)} {draw(NAMES)} bene merenti fecit {draw(NAMES)}"
         yield f"{draw(NAMES)} miles cohortis praetoriae centuria {draw(NAMES)}"
         yield f"{draw(GREEK)} {draw(GREEK)}"
@@ -143,7 +143,9 @@ def test_guesses_do_not_prove_each_other(filler):
 
 
 def test_proposals_are_read_back_as_the_gaps_that_they_were(stones):
-    first = stones.fill("v(otum) s(olvit) [.2] / [- - -]nti fecit", notation="leiden")
+    first = stones.fill(
+        "[- - -]nti fecit / Iovi Iulius Aelius v(otum) s(olvit) [.2]", notation="leiden"
+    )
     assert first.filled.count("⁅") == 2
     assert stones.fill(first.filled, notation="leiden").filled == first.filled
 

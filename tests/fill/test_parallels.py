@@ -8,8 +8,10 @@ from hypothesis import strategies as st
 from birnn import InputError
 from birnn.documents import Notation
 from birnn.fill import FillOptions
+from birnn.language.lines import Line
+from birnn.language.search import Search
 from birnn.language.sites import Kind, Site, Slot
-from birnn.language.sources.corpus import Corpus, Index
+from birnn.language.sources.corpus import Corpus, Index, Library
 from birnn.language.sources.corpus.index import matches
 from birnn.text.alphabet import Alphabet
 
@@ -53,13 +55,15 @@ def test_a_passage_is_not_its_own_parallel_by_its_id_or_its_text(cited):
     assert [[p.id for p in review.parallels] for review in reviews] == [["B"], []]
 
 
-def test_the_corpus_proposes_what_the_model_never_learned(filler, cited):
-    def listed(filler, name=""):
-        passage = LEIDEN.read("clucks at the crooked [.6] behind the orchard", name)
-        [result] = filler.fill_passages([passage], LEIDEN, FillOptions(top_k=200))
-        return "wicket" in [candidate.text for candidate in result.gaps[0].candidates]
+def test_the_corpus_proposes_what_the_model_never_learned(filler):
+    model, passages = filler.model, [LEIDEN.read(text, name) for name, text in TEXTS.items()]
+    with_corpus = model.with_corpus(Library(model.script, passages).source)
 
-    assert (listed(filler), listed(cited), listed(cited, "C")) == (False, True, False)
+    def is_listed(model, name=""):
+        line = Line(model.script, LEIDEN.read("at the crooked [.6] behind the orchard", name))
+        return "wicket" in Search(model).rank([line.site(range(1))])[0].probabilities
+
+    assert [is_listed(model), is_listed(with_corpus), is_listed(with_corpus, "C")] == [0, 1, 0]
 
 
 def test_a_corpus_in_another_script_is_refused(filler):

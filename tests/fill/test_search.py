@@ -71,7 +71,7 @@ def tolerance(request, monkeypatch):
         return 0.03
     for kind, effort in EFFORT.items():
         monkeypatch.setitem(EFFORT, kind, Effort(100, (100,), np.inf, effort.guided))
-    monkeypatch.setattr("birnn.language.sources.reader._MARGINS", np.array([np.inf]))
+    monkeypatch.setattr("birnn.language.sources.characters.reader.CharacterReader.margins", ())
     return 1e-3
 
 

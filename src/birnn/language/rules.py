@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from birnn.text.folding import LINE_END, is_on_stone
 BANNED, FREE, COUNTED = -1, 0, 1
 _UNITS = {unit: number for number, unit in enumerate(Unit)}
 _OPEN = RESERVED[PAD]
+_is_on_stone = cache(is_on_stone)
 
 
 class Patterns(NamedTuple):
@@ -49,10 +51,7 @@ class Rules:
         self._banned = frozenset(markup + RESERVED)
         symbols = self.alphabet.symbols
         self._costs = np.array([[self._cost(unit, c) for c in symbols] for unit in Unit], np.int8)
-        self._counted = {
-            unit: {c for c, cost in zip(symbols, costs, strict=True) if cost == COUNTED}
-            for unit, costs in zip(Unit, self._costs.tolist(), strict=True)
-        }
+        self._in_words = frozenset(c for c in symbols if self._cost(Unit.WORD, c) == COUNTED)
         self._joiners = frozenset(script.joiners)
 
     def patterns(self, sites: Sequence[Site]) -> Patterns:
@@ -92,10 +91,11 @@ class Rules:
         return [*texts, reading[start:]]
 
     def _admits(self, slot: Slot, before: str, text: str, after: str) -> bool:
+        if slot.unit is Unit.WORD:
+            is_word = slot.shortest <= len(text) <= slot.longest and self._in_words.issuperset(text)
+            return is_word and (self._joiners.isdisjoint(text) or self._joins(before, text, after))
         if not self._banned.isdisjoint(text) or not fits(slot, text):
             return False
-        if slot.unit is Unit.WORD:
-            return self._counted[Unit.WORD].issuperset(text) and self._joins(before, text, after)
         if slot.unit is Unit.CHARACTERS:
             return slot.exact or not text.isspace()
         # An accent at the start would land on the editor's own letter.
@@ -103,8 +103,6 @@ class Rules:
 
     def _joins(self, before: str, text: str, after: str) -> bool:
         """Whether each hyphen or apostrophe stands between two parts of the word."""
-        if self._joiners.isdisjoint(text):
-            return True
         in_word, whole = self.script.in_word, before[-1] + text + after[0]
         return all(in_word(a) or in_word(b) for a, b in pairwise(whole))
 
@@ -118,7 +116,9 @@ class Rules:
 
 
 def length_of(text: str, unit: Unit) -> int:
-    return sum(map(is_on_stone, text)) if unit is Unit.LETTERS else len(text)
+    if unit is not Unit.LETTERS or (text.isascii() and text.isalnum()):
+        return len(text)
+    return sum(map(_is_on_stone, text))
 
 
 def fits(slot: Slot, text: str) -> bool:

@@ -9,7 +9,7 @@ from functools import cached_property
 from birnn.language.bare import bare_greek, spelled_out, without_expansions
 from birnn.language.spelling import Spelling
 from birnn.text.alphabet import Alphabet
-from birnn.text.folding import LINE_END, LOST, is_letter
+from birnn.text.folding import EXPANSION_END, EXPANSION_START, LINE_END, LOST, is_letter
 
 APOSTROPHE = "'"
 _SPACED_SHARE = 0.04
@@ -104,6 +104,8 @@ class Script:
 
     def is_foreign(self, text: str) -> bool:
         """Whether it is mostly characters that the corpus lacks, or holds only by accident."""
+        if self._native.issuperset(text):
+            return False
         native = foreign = 0
         for character, count in Counter(self.adapt(text)).items():
             stray = character.isalpha() and _writing_system(character) not in self.writing_systems
@@ -112,6 +114,12 @@ class Script:
             elif not _is_separator(character):
                 native += count
         return foreign > native
+
+    @cached_property
+    def _native(self) -> frozenset[str]:
+        own = (c for c in self.characters if _writing_system(c) in self.writing_systems)
+        marks = (c for c in self.characters if not c.isalpha())
+        return frozenset([*own, *marks, LOST, EXPANSION_START, EXPANSION_END])
 
     @property
     def foreign_message(self) -> str:

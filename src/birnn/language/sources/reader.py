@@ -9,8 +9,6 @@ from torch import Tensor
 
 from birnn.language.sources.recurrent import State, Tower
 
-# How far a reading may be behind its site's best, in nats, after each symbol beyond the gap.
-_MARGINS = np.array([np.inf, 13, 10, 8, 7, 6])
 _ROWS_AT_ONCE = 2048
 
 
@@ -30,6 +28,8 @@ class Reader(ABC):
     """Direction 0 reads forward. Direction 1 is given its symbols reversed."""
 
     towers: tuple[Tower, Tower]
+    # How far a row may be behind its site's best, in nats, after each symbol beyond the gap.
+    margins: tuple[float, ...]
 
     @abstractmethod
     def embed(self, direction: int, symbols: Tensor) -> Tensor: ...
@@ -68,7 +68,11 @@ class Reader(ABC):
         found = np.zeros(rows.shape, np.float32)
         cuts = np.unique(np.searchsorted(owners, owners[::_ROWS_AT_ONCE])).tolist()
         for part in map(slice, cuts, [*cuts[1:], len(owners)]):
-            race = None if lengths is None else _Race(owners[part], lengths[part], ends[part])
+            race = (
+                None
+                if lengths is None
+                else _Race(self.margins, owners[part], lengths[part], ends[part])
+            )
             self._walk(direction, position, owners[part], rows[part], ends[part], race, found[part])
             if race:
                 race.fill_in(found[part])
@@ -111,7 +115,10 @@ class Reader(ABC):
 class _Race:
     """Each row's total beside the best of its site's, at the same symbol beyond the gap."""
 
-    def __init__(self, owners: np.ndarray, lengths: np.ndarray, ends: np.ndarray) -> None:
+    def __init__(
+        self, margins: tuple[float, ...], owners: np.ndarray, lengths: np.ndarray, ends: np.ndarray
+    ) -> None:
+        self.margins = np.array([np.inf, *margins])
         self.sites, self.lengths, self.ends = owners - owners[0], lengths, ends
         self.totals, self.read = np.zeros(len(ends)), np.zeros(len(ends), np.int64)
         self.best = np.full((self.sites[-1] + 1, (ends - lengths).max() + 1), -np.inf)
@@ -122,7 +129,7 @@ class _Race:
         beyond = np.maximum(depth - self.lengths[live], 0)
         places = self.sites[live], beyond
         np.maximum.at(self.best, places, totals)
-        return totals >= self.best[places] - _MARGINS.take(beyond, mode="clip")
+        return totals >= self.best[places] - self.margins.take(beyond, mode="clip")
 
     def fill_in(self, found: np.ndarray) -> None:
         order = np.lexsort((self.totals, self.read == self.ends, self.sites))

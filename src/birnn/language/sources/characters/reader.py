@@ -9,6 +9,8 @@ from birnn.layers import accelerate
 
 
 class CharacterReader(Reader):
+    margins = (13, 10, 8, 7, 6)
+
     def __init__(self, network: Network) -> None:
         self.network = accelerate(network, precision="int8")
         self.towers = network.towers

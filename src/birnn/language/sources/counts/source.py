@@ -66,7 +66,8 @@ class Counts(base.StoredSource):
             return list(pool.map(build, sides))
 
     def prior(self, kind: Kind) -> dict[str, float]:
-        return {f"{self.name}_inside": 0.2, f"{self.name}_beyond": 0.2}
+        """Counts of another corpus start with a say in the blend alone, where they veto nothing."""
+        return {"counts_inside": 0.2, "counts_beyond": 0.2}
 
     def view(self, batch: Batch) -> "_View":
         return _View(self, batch)

@@ -13,6 +13,8 @@ _SUMMED, _STRIDE = 512, 32  # a total takes in the commonest tokens, and a sampl
 
 
 class WordReader(Reader):
+    margins = (13, 10, 8)
+
     def __init__(self, network: WordNetwork) -> None:
         self.network = accelerate(network, precision="int8")
         self.towers = network.towers
