@@ -1,6 +1,5 @@
 """`birnn.Filler`: the user's text in, its gaps' readings out."""
 
-import sys
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 from typing import Any
@@ -15,6 +14,7 @@ from birnn.fill.options import DEFAULT_TOP_K, Candidates, FillOptions
 from birnn.fill.results import Result, Review
 from birnn.fill.review import review
 from birnn.fill.task import Task, unfilled
+from birnn.fill.workers import in_order
 from birnn.language import Model
 from birnn.language.lines import DEFAULT_MAX_LENGTH
 from birnn.language.search import Search
@@ -22,7 +22,7 @@ from birnn.language.sources.corpus import Library
 from birnn.text import StrPath
 from birnn.text.streams import in_parts
 
-_BATCH_CHARACTERS = 1 << 15
+_BATCH_CHARACTERS = 1 << 14
 
 
 class Filler:
@@ -111,9 +111,12 @@ class Filler:
         streaming: bool = False,
     ) -> Iterator[Result]:
         """Passages are read ahead in batches, unless `streaming` asks for each answer at once."""
-        limit = sys.maxsize if options.bank is not None else 1 if streaming else _BATCH_CHARACTERS
-        for batch in in_parts(passages, _size, limit):
-            yield from self._fill(batch, notation, options)
+        fill = partial(self._fill, notation=notation, options=options)
+        if options.bank is not None:
+            return iter(fill(list(passages)))
+        if streaming:
+            return (result for passage in passages for result in fill([passage]))
+        return in_order(fill, in_parts(passages, _size, _BATCH_CHARACTERS))
 
     def review(
         self, text: str, *, notation: str = "leiden", top_k: int = DEFAULT_TOP_K
@@ -127,8 +130,9 @@ class Filler:
         self, passages: Iterable[Passage], notation: Notation, *, top_k: int = DEFAULT_TOP_K
     ) -> Iterator[Review]:
         """Each restoration, in the order of the text."""
-        for batch in in_parts(passages, _size, _BATCH_CHARACTERS):
-            yield from review(self._search(notation.markup), self._library, batch, notation, top_k)
+        search = self._search(notation.markup)
+        work = partial(review, search, self._library, notation=notation, top_k=top_k)
+        return in_order(work, in_parts(passages, _size, _BATCH_CHARACTERS))
 
     def generate(
         self, prefix: str, *, length: int = 200, temperature: float = 0.7, seed: int | None = None

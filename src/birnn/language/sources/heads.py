@@ -9,7 +9,7 @@ from birnn.language.sources.base import Proposals
 
 _CONSIDERED = 3  # times as many as are listed, to see how much the list leaves out
 _FEWEST = 5
-_MARGIN = 4.5  # in nats behind the best, past which a reading is not worth scoring
+_MARGIN = 4.0  # in nats behind the best, past which a reading is not worth scoring
 
 
 def propose(

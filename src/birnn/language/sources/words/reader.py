@@ -9,11 +9,11 @@ from birnn.language.sources.reader import Reader
 from birnn.language.sources.words.network import BOTH, WordNetwork, normalized
 from birnn.layers import accelerate
 
-_SUMMED, _STRIDE = 512, 32  # a total takes in the commonest tokens, and a sample of the others
+_SUMMED, _STRIDE = 128, 128  # a total takes in the commonest tokens, and a sample of the others
 
 
 class WordReader(Reader):
-    margins = (13, 10, 8)
+    margins = (8, 6)
 
     def __init__(self, network: WordNetwork) -> None:
         self.network = accelerate(network, precision="int8")
