@@ -1,6 +1,6 @@
 """Time birnn's layers beside PyTorch, ONNX Runtime and OpenVINO, and print Markdown tables.
 
-python benchmarks/layers [--chart FILE] [--threads N] [--sweep COUNT] [--only NAME...]
+python benchmarks/layers [eleven|steps|small] [--chart FILE] [--threads N] [--sweep COUNT]
 """
 
 import argparse
@@ -9,39 +9,46 @@ import sys
 import warnings
 
 import torch
-from contenders import contenders
+from contenders import Run, contenders
 from measure import interleaved, peak_flops, peak_memory
 from report import MEMORY_OF, Row, chart, tables
-from shapes import SUITE, Shape, random_shapes
+from shapes import ELEVEN, SUITES, Shape, random_shapes
 
 
-def check_agreement(shape: Shape, runs: dict) -> None:
+def _output(run: Run) -> torch.Tensor:
+    with run.setting():
+        result = run.call()
+    return torch.as_tensor(result if torch.is_tensor(result) else result[0]).flatten()
+
+
+def check_agreement(shape: Shape, runs: dict[str, Run]) -> None:
     """A wrong answer's time means nothing: stop if it is ours, and drop the peer otherwise."""
-    expected = runs["PyTorch"]()
+    expected = _output(runs["PyTorch"])
     for name, run in list(runs.items()):
-        error = float((torch.as_tensor(run()) - expected).norm() / expected.norm())
-        if not error < (0.1 if name.endswith(("int8", "bf16")) else 1e-4):
+        error = float((_output(run) - expected).norm() / expected.norm())
+        if not error < (0.1 if "int8" in name or "bf16" in name else 1e-4):
             if name.startswith("birnn"):
                 sys.exit(f"{name} is off by {error:.1e} on {shape}")
-            print(f"{name} is left out of {shape.name}: off by {error:.1e}", file=sys.stderr)
+            print(f"{name} is left out of {shape}: off by {error:.1e}", file=sys.stderr)
             del runs[name]
 
 
 def measure(shape: Shape, options: argparse.Namespace) -> Row:
-    print(f"{shape.name}: {shape}", file=sys.stderr)
-    every_peer = not options.sweep
-    runs = contenders(shape, every_peer=every_peer)
+    print(shape, file=sys.stderr)
+    is_full = options.suite == "eleven" and not options.sweep
+    runs = contenders(shape, every_peer=not options.sweep, trains=options.suite == "eleven")
     check_agreement(shape, runs)
-    seconds = interleaved(runs, options.rounds, pause=0.04 if every_peer else 0)
-    memory = {name: peak_memory(name, shape) for name in MEMORY_OF if every_peer and options.memory}
+    seconds = interleaved(runs, options.rounds, 0.06 if is_full else 0.015)
+    memory = {name: peak_memory(name, shape) for name in MEMORY_OF if is_full and options.memory}
     return Row(shape, seconds, peak_flops(), memory)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("suite", nargs="?", choices=SUITES, default="eleven")
     parser.add_argument("--threads", type=int, default=torch.get_num_threads())
     parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--only", nargs="+", choices=[shape.name for shape in SUITE])
+    parser.add_argument("--only", nargs="+", choices=[shape.name for shape in ELEVEN])
     parser.add_argument("--sweep", type=int, help="time this many random shapes beside PyTorch")
     parser.add_argument("--seed", type=int, default=0, help="of the sweep")
     parser.add_argument("--memory", action=argparse.BooleanOptionalAction, default=True)
@@ -50,7 +57,9 @@ def main() -> None:
     warnings.simplefilter("ignore")  # the exporter and the quantizer warn of their retirement
     logging.disable(logging.WARNING)
     torch.set_num_threads(options.threads)
-    suite = [shape for shape in SUITE if shape.name in (options.only or [shape.name])]
+    suite = [
+        shape for shape in SUITES[options.suite] if shape.name in (options.only or [shape.name])
+    ]
     shapes = random_shapes(options.sweep, options.seed) if options.sweep else suite
     rows = [measure(shape, options) for shape in shapes]
     print(tables(rows))

@@ -1,120 +1,155 @@
-"""Each library's way to run a shape, from a padded batch to a padded output."""
+"""Each library's ways to run a shape, from a padded batch to a padded output."""
 
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
+from typing import Any, NamedTuple
 
-import numpy as np
 import torch
 from shapes import Shape
 from torch import Tensor, nn
+from torch.ao.quantization import quantize_dynamic
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 import birnn
 
-Run = Callable[[], Tensor | np.ndarray]
+
+class Run(NamedTuple):
+    call: Callable[[], Any]  # gives the output, or a sequence that begins with it
+    setting: Callable[[], AbstractContextManager] = nullcontext  # is entered before the timing
 
 
-class Stock(nn.Module):
-    def __init__(self, shape: Shape) -> None:
-        super().__init__()
-        self.rnn = shape.module()
-
-    def forward(self, x: Tensor, lengths: Tensor | None = None) -> Tensor:
-        if lengths is None:
-            return self.rnn(x)[0]
-        return pad_packed_sequence(self.rnn(pack_padded_sequence(x, lengths))[0])[0]
-
-
-class Ours(Stock):
-    def __init__(self, shape: Shape, precision: str = "float32") -> None:
-        super().__init__(shape)
-        birnn.accelerate(self, precision=precision)
-
-    def forward(self, x: Tensor, lengths: Tensor | None = None) -> Tensor:
-        return self.rnn(x, lengths=lengths)[0]
+@contextmanager
+def setting(*, gradients: bool = False, bf16: bool = False, onednn: bool = True) -> Iterator[None]:
+    with (
+        torch.inference_mode(not gradients),
+        torch.autocast("cpu", enabled=bf16, cache_enabled=not gradients),
+        torch.backends.mkldnn.flags(enabled=onednn, allow_tf32=None),
+    ):
+        yield
 
 
-def inferring(model: nn.Module, shape: Shape) -> Run:
-    return torch.inference_mode()(partial(model.eval(), shape.inputs(), shape.lengths()))
+def through_packing(layer: nn.Module, x: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
+    return pad_packed_sequence(layer(pack_padded_sequence(x, lengths))[0])
 
 
-def training(model: nn.Module, shape: Shape, *, bf16: bool = False) -> Run:
+def bound(module: nn.Module, shape: Shape, x: Tensor) -> Callable[[], Any]:
+    """A stream's step is given its states, and gives them back."""
+    if shape.streams:
+        is_cell = "Cell" in type(module).__name__
+        x, *states = (tensor[0] if is_cell else tensor for tensor in (x, *shape.states()))
+        return partial(module, x, tuple(states) if len(states) == 2 else states[0])
+    if not shape.ragged:
+        return partial(module, x)
+    if isinstance(module, (birnn.LSTM, birnn.GRU, birnn.RNN)):
+        return partial(module, x, lengths=shape.lengths())
+    return partial(through_packing, module, x, shape.lengths())
+
+
+def inferring(module: nn.Module, shape: Shape, **options: bool) -> Run:
+    return Run(bound(module.eval(), shape, shape.inputs()), partial(setting, **options))
+
+
+def training(module: nn.Module, shape: Shape, *, bf16: bool = False, onednn: bool = True) -> Run:
     """The output, then the gradients of the input and of every weight."""
-    x, lengths = shape.inputs().requires_grad_(), shape.lengths()
+    x = shape.inputs().requires_grad_()
+    forward, leaves = bound(module, shape, x), [x, *module.parameters()]
+    forward = torch.autocast("cpu")(forward) if bf16 else forward
     d_output = torch.randn(shape.steps, shape.batch, shape.hidden_size * (1 + shape.bidirectional))
 
     def run() -> Tensor:
-        model.zero_grad()
-        x.grad = None
-        with torch.autocast("cpu", torch.bfloat16, enabled=bf16):
-            output = model(x, lengths)
+        for leaf in leaves:
+            leaf.grad = None
+        output = forward()[0]
         output.backward(d_output.to(output.dtype))
         return output.detach()
 
-    return run
+    return Run(run, partial(setting, gradients=True, onednn=onednn))
 
 
-def quantized_pytorch(shape: Shape) -> Run:
-    return inferring(torch.ao.quantization.quantize_dynamic(Stock(shape), {nn.LSTM, nn.GRU}), shape)
+class Exportable(nn.Module):
+    def __init__(self, shape: Shape) -> None:
+        super().__init__()
+        self.rnn, self.shape = shape.module(), shape
+
+    def forward(self, x: Tensor, *others: Tensor) -> Any:
+        if self.shape.streams:
+            return self.rnn(x, others if len(others) == 2 else others[0])
+        return (through_packing(self.rnn, x, *others) if others else self.rnn(x))[0]
 
 
 def exported(shape: Shape) -> dict[str, Run]:
-    """ONNX Runtime and OpenVINO, with static shapes and PyTorch's thread count."""
+    """ONNX Runtime and OpenVINO, with static shapes. Short calls may do better on one thread."""
     import onnxruntime
     import openvino
-    from onnxruntime.quantization import quantize_dynamic
+    from onnxruntime import quantization
 
-    given = {"x": shape.inputs(), "lengths": shape.lengths()}
-    tensors = {name: tensor for name, tensor in given.items() if tensor is not None}
+    others = shape.states() if shape.streams else [shape.lengths()] * shape.ragged
+    tensors = {f"input{index}": tensor for index, tensor in enumerate([shape.inputs(), *others])}
     feed = {name: tensor.numpy() for name, tensor in tensors.items()}
-    threads, core = torch.get_num_threads(), openvino.Core()
+    core, counts = openvino.Core(), {torch.get_num_threads(): ""}
+    if shape.rows <= 256:
+        counts.setdefault(1, ", one thread")
 
-    def on_onnxruntime(path: Path) -> Run:
+    def on_onnxruntime(path: Path, threads: int) -> Run:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = threads, 3
         session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
-        return lambda: session.run(None, feed)[0]
+        return Run(partial(session.run, [output.name for output in session.get_outputs()], feed))
 
-    def on_openvino(path: Path, precision: str) -> Run:
+    def on_openvino(path: Path, threads: int, precision: str) -> Run:
         settings = {
             "PERFORMANCE_HINT": "LATENCY",
             "INFERENCE_NUM_THREADS": threads,
             "INFERENCE_PRECISION_HINT": precision,
         }
         request = core.compile_model(path, "CPU", settings).create_infer_request()
-        return lambda: request.infer(feed, share_inputs=True, share_outputs=True)[0]
+        return Run(partial(request.infer, feed, share_inputs=True, share_outputs=True))
 
+    runs = {}
     with tempfile.TemporaryDirectory() as folder:
         path, small = Path(folder, "float32.onnx"), Path(folder, "int8.onnx")
-        arguments = tuple(tensors.values())
-        torch.onnx.export(
-            Stock(shape).eval(), arguments, path, input_names=list(feed), dynamo=False
-        )
-        runs = {"ONNX Runtime": on_onnxruntime(path), "OpenVINO": on_openvino(path, "f32")}
+        model, arguments = Exportable(shape).eval(), tuple(tensors.values())
+        torch.onnx.export(model, arguments, path, input_names=list(feed), dynamo=False)
         if shape.cell == "LSTM":  # the only cell that it quantizes
-            quantize_dynamic(path, small)
-            runs["ONNX Runtime int8"] = on_onnxruntime(small)
-        if "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES"):
-            runs["OpenVINO bf16"] = on_openvino(path, "bf16")
+            quantization.quantize_dynamic(path, small)
+        for threads, note in counts.items():
+            runs[f"ONNX Runtime{note}"] = on_onnxruntime(path, threads)
+            if small.exists():
+                runs[f"ONNX Runtime int8{note}"] = on_onnxruntime(small, threads)
+        for threads, note in {} if shape.streams else counts.items():
+            runs[f"OpenVINO{note}"] = on_openvino(path, threads, "f32")
+            if "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES"):
+                runs[f"OpenVINO bf16{note}"] = on_openvino(path, threads, "bf16")
     return runs
 
 
-def contenders(shape: Shape, *, every_peer: bool) -> dict[str, Run]:
-    runs = {
-        "birnn": inferring(Ours(shape), shape),
-        "PyTorch": inferring(Stock(shape), shape),
-        "birnn int8": inferring(Ours(shape, "int8"), shape),
-        "birnn training": training(Ours(shape), shape),
-        "PyTorch training": training(Stock(shape), shape),
-    }
-    if every_peer:
-        runs |= exported(shape)
+def contenders(shape: Shape, *, every_peer: bool, trains: bool) -> dict[str, Run]:
+    """A name is a library, then any of "training", a precision, and a comma and a way."""
+    runs = {}
+    ways = {"": shape.module} | ({", cell": shape.cell_module} if shape.streams else {})
+    for way, module in ways.items():
+        runs[f"birnn{way}"] = inferring(birnn.accelerate(module()), shape)
+        runs[f"birnn int8{way}"] = inferring(birnn.accelerate(module(), precision="int8"), shape)
+        runs[f"PyTorch{way}"] = inferring(module(), shape)
+    switches = {"": True, ", no oneDNN": False} if shape.cell == "LSTM" else {"": True}
+    for way, onednn in switches.items():  # only its LSTM uses oneDNN
+        runs[f"PyTorch{way}"] = inferring(shape.module(), shape, onednn=onednn)
+        if trains:
+            runs[f"PyTorch training{way}"] = training(shape.module(), shape, onednn=onednn)
+    if trains:
+        runs["birnn training"] = training(birnn.accelerate(shape.module()), shape)
+    if every_peer and not shape.streams:
         if shape.cell != "RNN":
-            runs["PyTorch int8"] = quantized_pytorch(shape)
+            runs["PyTorch int8"] = inferring(
+                quantize_dynamic(nn.Sequential(shape.module()))[0], shape
+            )
         if birnn.layers.bf16_pays():
-            runs["PyTorch bf16"] = torch.autocast("cpu")(inferring(Stock(shape), shape))
-            runs["birnn training bf16"] = training(Ours(shape), shape, bf16=True)
-            runs["PyTorch training bf16"] = training(Stock(shape), shape, bf16=True)
-    return runs
+            runs["PyTorch bf16"] = inferring(shape.module(), shape, bf16=True)
+            if trains:
+                ours = birnn.accelerate(shape.module())
+                runs["birnn training bf16"] = training(ours, shape, bf16=True)
+                runs["PyTorch training bf16"] = training(shape.module(), shape, bf16=True)
+    return runs | (exported(shape) if every_peer else {})

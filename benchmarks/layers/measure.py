@@ -11,22 +11,33 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from contenders import Ours, Run, Stock, inferring, training
+from contenders import Run, inferring, training
 from shapes import Shape
 
+import birnn
 
-def interleaved(runs: dict[str, Run], rounds: int, pause: float) -> dict[str, float]:
+
+def _median_seconds(run: Run, duration: float) -> float:
+    """A thread that has just woken may share a core for some calls, so there are at least 20."""
+    with run.setting():
+        call, times = run.call, [time.perf_counter()]
+        while (taken := times[-1] - times[0]) < duration or (len(times) <= 20 and taken < 0.15):
+            call()
+            times.append(time.perf_counter())
+    seconds = np.diff(times)
+    return float(np.median(seconds[len(seconds) > 1 :]))
+
+
+def interleaved(runs: dict[str, Run], rounds: int, duration: float) -> dict[str, float]:
     """Each run's median seconds. They take turns, so that a busy host slows them alike."""
     medians: dict[str, list[float]] = {name: [] for name in runs}
+    on_pytorch = [name for name in runs if name.startswith(("birnn", "PyTorch"))]
+    pools = [name for name in runs if name not in on_pytorch[:-1] and "one thread" not in name]
     for _ in range(rounds):
         for name, run in runs.items():
-            time.sleep(pause)  # the last library's threads are still spinning
-            seconds: list[float] = []
-            while sum(seconds) < 0.06 or (len(seconds) < 2 and sum(seconds) < 0.3):
-                start = time.perf_counter()
-                run()
-                seconds.append(time.perf_counter() - start)
-            medians[name].append(statistics.median(seconds[1:] or seconds))
+            medians[name].append(_median_seconds(run, duration))
+            if name in pools and len(pools) > 1:
+                time.sleep(0.04)  # its threads are still spinning
     return {name: statistics.median(values) for name, values in medians.items()}
 
 
@@ -73,15 +84,16 @@ def _kibibytes(field: str) -> int:
 
 def _added_memory(name: str, shape: Shape, threads: int) -> float:
     torch.set_num_threads(threads)
-    kind = Ours if name.startswith("birnn") else Stock
+    convert = birnn.accelerate if name.startswith("birnn") else lambda module: module
     mode = training if name.endswith("training") else inferring
     tiny = shape._replace(input_size=8, hidden_size=8, batch=2, steps=2)
-    mode(kind(tiny), tiny)()  # loads the libraries
-    run = mode(kind(shape), shape)
+    _median_seconds(mode(convert(tiny.module()), tiny), 0)  # loads the libraries
+    run = mode(convert(shape.module()), shape)
     Path("/proc/self/clear_refs").write_text("5")  # resets the high-water mark
     before = _kibibytes("VmRSS")
-    for _ in range(2):
-        run()
+    with run.setting():
+        for _ in range(2):
+            run.call()
     return (_kibibytes("VmHWM") - before) / 1024
 
 

@@ -19,16 +19,18 @@ class Row(NamedTuple):
 class Contest(NamedTuple):
     title: str
     ours: str
-    peers: tuple[str, ...]
+    peers: tuple[str, ...]  # each in any of its ways
     passes: int = 1  # matrix products for each one of inference
 
     def fastest_peer(self, row: Row) -> str:
-        return min((peer for peer in self.peers if peer in row.seconds), key=row.seconds.get)
+        names = (name for name in row.seconds if name.split(",")[0] in self.peers)
+        return min(names, key=row.seconds.get)
 
     def ratio(self, row: Row) -> float:
         return row.seconds[self.fastest_peer(row)] / row.seconds[self.ours]
 
 
+_ONNX_RUNTIME = "ONNX Runtime", "ONNX Runtime int8"
 CONTESTS = [
     Contest("float32 inference", "birnn", _FLOAT32),
     Contest("float32 training", "birnn training", ("PyTorch training",), 3),
@@ -38,8 +40,15 @@ CONTESTS = [
     Contest(
         "int8 inference",
         "birnn int8",
-        (*_FLOAT32, "PyTorch int8", "PyTorch bf16", "ONNX Runtime int8", "OpenVINO bf16"),
+        (*_FLOAT32, *_ONNX_RUNTIME, "PyTorch int8", "PyTorch bf16", "OpenVINO bf16"),
     ),
+]
+STEP_CONTESTS = [
+    Contest("float32 layers against PyTorch", "birnn", ("PyTorch",)),
+    Contest("float32 cells against PyTorch", "birnn, cell", ("PyTorch",)),
+    Contest("float32 cells against ONNX Runtime", "birnn, cell", ("ONNX Runtime",)),
+    Contest("int8 layers against ONNX Runtime", "birnn int8", _ONNX_RUNTIME),
+    Contest("int8 cells against ONNX Runtime", "birnn int8, cell", _ONNX_RUNTIME),
 ]
 
 
@@ -71,7 +80,8 @@ def _contest_table(contest: Contest, rows: list[Row]) -> str:
 
 
 def _held(rows: list[Row]) -> list[Contest]:
-    return [contest for contest in CONTESTS if contest.ours in rows[0].seconds]
+    contests = STEP_CONTESTS if rows[0].shape.streams else CONTESTS
+    return [contest for contest in contests if contest.ours in rows[0].seconds]
 
 
 def tables(rows: list[Row]) -> str:

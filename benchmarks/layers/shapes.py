@@ -2,6 +2,7 @@
 
 import math
 import random
+from itertools import product
 from typing import NamedTuple
 
 import torch
@@ -18,8 +19,11 @@ class Shape(NamedTuple):
     steps: int
     ragged: bool = False
     bidirectional: bool = True
+    streams: bool = False  # one step, from given states
 
     def __str__(self) -> str:
+        if self.streams:
+            return f"{self.cell} {self.hidden_size}, batch {self.batch}"
         depth = f" ×{self.layers}" if self.layers > 1 else ""
         notes = ", ragged" * self.ragged + ", one-way" * (not self.bidirectional)
         sizes = f"{self.input_size}→{self.hidden_size}{depth}"
@@ -31,6 +35,19 @@ class Shape(NamedTuple):
         return kind(
             self.input_size, self.hidden_size, self.layers, bidirectional=self.bidirectional
         )
+
+    def cell_module(self) -> nn.RNNCellBase:
+        """With the same weights, for it draws them in the same order."""
+        torch.manual_seed(0)
+        return getattr(nn, f"{self.cell}Cell")(self.input_size, self.hidden_size)
+
+    @property
+    def rows(self) -> int:
+        return self.batch * self.steps
+
+    def states(self) -> list[Tensor]:
+        shape = 1 + (self.cell == "LSTM"), 1, self.batch, self.hidden_size
+        return list(torch.randn(shape, generator=torch.Generator().manual_seed(2)).tanh())
 
     def inputs(self) -> Tensor:
         generator = torch.Generator().manual_seed(1)
@@ -45,14 +62,14 @@ class Shape(NamedTuple):
     def flops(self) -> int:
         """Of the matrix products in inference. Training takes three times as many."""
         lengths, directions = self.lengths(), 1 + self.bidirectional
-        rows = self.batch * self.steps if lengths is None else int(lengths.sum())
+        rows = self.rows if lengths is None else int(lengths.sum())
         inputs = self.input_size + (self.layers - 1) * directions * self.hidden_size
         gates = {"RNN": 1, "GRU": 3, "LSTM": 4}[self.cell] * self.hidden_size
         return 2 * rows * directions * gates * (inputs + self.layers * self.hidden_size)
 
 
 # Each is modelled on the recurrent layers of a well-known model.
-SUITE = [
+ELEVEN = [
     Shape("notebook", "LSTM", 43, 256, 2, 32, 35),
     Shape("speech", "LSTM", 640, 256, 1, 1, 200),  # Kokoro
     Shape("ocr", "LSTM", 256, 256, 1, 1, 100),  # EasyOCR
@@ -65,6 +82,16 @@ SUITE = [
     Shape("polishing", "GRU", 10, 128, 2, 8, 1000),  # Medaka
     Shape("plain", "RNN", 43, 256, 2, 32, 35),
 ]
+STEPS = [
+    Shape("", cell, size, size, 1, batch, 1, bidirectional=False, streams=True)
+    for cell, size, batch in product(("LSTM", "GRU", "RNN"), (32, 64, 128, 256, 512), (1, 4, 16))
+]
+SMALL = [
+    Shape("", cell, 64, size, 1, *batch)
+    for cell, size in product(("LSTM", "GRU"), (32, 64, 128))
+    for batch in ((1, 10, False, False), (1, 30), (4, 20, False, False), (8, 10), (8, 30, True))
+]
+SUITES = {"eleven": ELEVEN, "steps": STEPS, "small": SMALL}
 
 
 def random_shapes(count: int, seed: int, most_flops: float = 3e9) -> list[Shape]:

@@ -8,7 +8,17 @@ from birnn.errors import InputError
 if TYPE_CHECKING:
     from birnn.causality import assert_causal, check_causal
     from birnn.fill import Filler
-    from birnn.layers import GRU, LSTM, RNN, accelerate
+    from birnn.layers import (
+        GRU,
+        LSTM,
+        RNN,
+        GRUCell,
+        LSTMCell,
+        RNNCell,
+        accelerate,
+        explain,
+        precompile,
+    )
     from birnn.tagger import Tagger
 
 __all__ = [
@@ -16,18 +26,33 @@ __all__ = [
     "LSTM",
     "RNN",
     "Filler",
+    "GRUCell",
     "InputError",
+    "LSTMCell",
+    "RNNCell",
     "Tagger",
     "accelerate",
     "assert_causal",
     "check_causal",
+    "explain",
+    "precompile",
 ]
 
 # Names load on first use, so that `birnn --help` imports neither torch nor Numba.
 _PACKAGES = {
     "causality": ("assert_causal", "check_causal"),
     "fill": ("Filler",),
-    "layers": ("GRU", "LSTM", "RNN", "accelerate"),
+    "layers": (
+        "GRU",
+        "LSTM",
+        "RNN",
+        "GRUCell",
+        "LSTMCell",
+        "RNNCell",
+        "accelerate",
+        "explain",
+        "precompile",
+    ),
     "tagger": ("Tagger",),
 }
 

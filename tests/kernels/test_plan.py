@@ -2,8 +2,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from birnn.kernels.cells.lstm import LSTM
-from birnn.kernels.plan import Shape, make_plan
+from birnn.kernels.plan import divide, make_plan
 from birnn.kernels.precisions import precision_for
+from birnn.kernels.records import HIDDEN, PACK, UNPACKED
+from birnn.kernels.shapes import Shape
 
 FLOAT32 = precision_for("float32")
 sizes = st.integers(1, 1024)
@@ -13,16 +15,24 @@ sizes = st.integers(1, 1024)
 def test_every_share_is_given_once_and_a_crew_fits_its_team(
     input_size, hidden_size, directions, batch, steps, threads
 ):
-    shape = Shape(input_size, hidden_size, directions, batch, batch * steps)
-    plan = make_plan("forward", LSTM, FLOAT32, shape, threads, threads)
-    shares = {(worker.direction, worker.slice, worker.member) for worker in plan.workers}
-    assert len(shares) == len(plan.workers) == directions * plan.slices * plan.crew_size
-    assert plan.slices <= batch
-    assert plan.crew_size == 1 or len(plan.workers) <= plan.threads <= threads
+    shape = Shape(LSTM, input_size, hidden_size, directions, batch, batch * steps)
+    division = divide(FLOAT32, shape, threads, threads)
+    workers = make_plan("forward", FLOAT32, shape, division).workers
+    shares = {(worker.direction, worker.slice, worker.member) for worker in workers}
+    assert len(shares) == len(workers) == directions * division.slices * division.crew_size
+    assert division.slices <= batch
+    assert division.crew_size == 1 or len(workers) <= division.threads <= threads
 
 
 def test_spare_threads_split_the_batch_or_else_the_hidden_units():
-    wide = make_plan("forward", LSTM, FLOAT32, Shape(128, 128, 2, 128, 12_800), 16, 16)
-    single = make_plan("forward", LSTM, FLOAT32, Shape(640, 256, 2, 1, 200), 16, 16)
-    assert (wide.slices, wide.crew_size) == (8, 1)
-    assert (single.slices, single.crew_size) == (1, 8)
+    assert divide(FLOAT32, Shape(LSTM, 128, 128, 2, 128, 12_800), 16, 16) == (16, 8, 1)
+    assert divide(FLOAT32, Shape(LSTM, 640, 256, 2, 1, 200), 16, 16) == (16, 1, 8)
+
+
+def test_only_a_short_call_goes_without_packing():
+    def route(steps):
+        shape = Shape(LSTM, 256, 256, 1, 2, 2 * steps)
+        plan = make_plan("forward", FLOAT32, shape, divide(FLOAT32, shape, 1, 1))
+        return plan.workers[0].routes[HIDDEN]
+
+    assert (route(1), route(100)) == (UNPACKED, PACK)

@@ -4,7 +4,14 @@ import torch
 from birnn.errors import InputError
 from birnn.kernels.cpu import this_cpu
 from birnn.kernels.precisions import precision_for
-from birnn.layers import memory, sweeps
+from birnn.layers import memory
+from birnn.layers.prepare import prepare
+from birnn.layers.sweeps import sweeper
+
+
+def forget_calls():
+    prepare.cache_clear()
+    sweeper.cache_clear()
 
 
 @pytest.fixture(autouse=True)
@@ -39,8 +46,9 @@ def no_stock_operator(monkeypatch):
 
     def forbid():
         for name in ("lstm", "gru", "rnn_tanh", "rnn_relu"):
-            monkeypatch.setattr(torch._VF, name, None, raising=False)
-            monkeypatch.setattr(torch, name, None)
+            for operator in (name, f"{name}_cell"):
+                monkeypatch.setattr(torch._VF, operator, None, raising=False)
+                monkeypatch.setattr(torch, operator, None)
 
     return forbid
 
@@ -49,10 +57,22 @@ def no_stock_operator(monkeypatch):
 def poisoned_buffers(monkeypatch):
     """New memory is often zero, which would hide a read of what was never written."""
 
-    def poisoned(*shape):
-        buffer = memory.empty(*shape)
-        buffer.numpy().fill(torch.nan)
-        return buffer
+    def poisoned(allocate):
+        def run(*arguments):
+            buffer = allocate(*arguments)
+            buffer.numpy().fill(torch.nan)
+            return buffer
 
-    monkeypatch.setattr(sweeps, "empty", poisoned)
-    monkeypatch.setattr(sweeps, "scratch", poisoned)
+        return run
+
+    def scratch(words):
+        room = memory.Room(words)
+        room.floats.fill(torch.nan)
+        return room
+
+    for name in ("_small", "_large"):
+        monkeypatch.setattr(memory, name, poisoned(getattr(memory, name)))
+    monkeypatch.setattr(memory, "scratch", scratch)
+    forget_calls()
+    yield
+    forget_calls()

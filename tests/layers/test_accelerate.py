@@ -1,4 +1,5 @@
 import copy
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -27,14 +28,48 @@ def test_converts_in_place_and_everything_carries_on():
     assert calls == [1, 1]
 
 
-def test_leaves_a_subclass_alone_and_says_so():
-    class Mine(nn.LSTM):
-        pass
+def test_says_when_it_converted_nothing():
+    with pytest.warns(UserWarning, match="converted nothing: Linear has no recurrent"):
+        birnn.accelerate(nn.Linear(3, 4))
 
-    model = nn.ModuleDict({"encoder": Mine(3, 4)})
-    with pytest.warns(UserWarning, match="left encoder alone: Mine"):
-        birnn.accelerate(model)
-    assert type(model["encoder"]) is Mine
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::FutureWarning")
+def test_says_when_it_passed_over_torchscript():
+    with pytest.warns(UserWarning, match="left 0 alone: it is TorchScript"):
+        birnn.accelerate(nn.Sequential(torch.jit.script(nn.GRU(3, 4)), nn.GRU(4, 4)))
+
+
+@pytest.mark.parametrize(
+    ("given", "words"),
+    [
+        (None, "not NoneType$"),
+        (nn.LSTM, "not the class LSTM$"),
+        (SimpleNamespace(recognizer=nn.GRU(3, 4)), "try its .recognizer$"),
+    ],
+)
+def test_says_plainly_when_given_no_module(given, words):
+    with pytest.raises(TypeError, match=words):
+        birnn.accelerate(given)
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::UserWarning")
+@pytest.mark.parametrize("dtype", [torch.qint8, torch.float16])
+@pytest.mark.parametrize("name", ["LSTM", "GRU", "LSTMCell", "GRUCell", "RNNCell"])
+def test_takes_back_what_quantize_dynamic_replaced(name, dtype, no_stock_operator):
+    options = {"num_layers": 2, "bidirectional": True, "batch_first": True}
+    options = {} if "Cell" in name else options
+    stock = getattr(nn, name)(
+        20, 24, **options | {"nonlinearity": "relu"} if "RNN" in name else options
+    )
+    model = torch.ao.quantization.quantize_dynamic(nn.Sequential(stock), dtype=dtype)
+    x, calls = torch.randn(3, 20), []
+    model[0].register_forward_hook(lambda *_: calls.append(1))
+    expected = stock(x)
+    no_stock_operator()
+    assert_matches(birnn.accelerate(model)(x), expected, 0.03)
+    assert type(model[0]) is getattr(birnn, name)
+    assert "int8" in repr(model)
+    assert calls == [1]
 
 
 def test_refuses_an_unknown_precision():

@@ -50,7 +50,7 @@ def needs(device, is_there):
     "options",
     [
         {"dtype": torch.float64},
-        {"proj_size": 3},
+        {"dtype": torch.float64, "proj_size": 3},
         needs("cuda", torch.cuda.is_available()),
         needs("mps", torch.backends.mps.is_available()),
     ],
@@ -73,11 +73,14 @@ def test_other_dtypes_devices_and_projections(options):
 
 
 @cells
-@pytest.mark.parametrize("form", ["dense", "lengths", "packed"])
+@pytest.mark.parametrize("form", ["dense", "batch first", "lengths", "packed"])
 def test_second_derivatives(cell, form):
-    ours, theirs = twins(cell, num_layers=2)
+    options = {"num_layers": 2, "dropout": 0.3 * (form != "lengths")}
+    ours, theirs = twins(cell, **options, batch_first=form == "batch first")
 
     def run(layer, x, state):
+        torch.manual_seed(2)
+        x = x.transpose(0, 1) if layer.batch_first else x
         if form == "lengths":
             on_ours = layer is ours
             results = layer(x, state, LENGTHS) if on_ours else one_by_one(layer, x, state, LENGTHS)

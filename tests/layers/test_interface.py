@@ -19,7 +19,8 @@ def test_same_class_weights_and_state_dict(name):
         layers.append(getattr(library, name)(3, 4, 2, bidirectional=True))
     ours, theirs = layers
     assert isinstance(ours, type(theirs))
-    assert repr(ours) == repr(theirs)
+    assert repr(ours) == f"birnn.{theirs}"
+    assert repr(birnn.accelerate(ours, precision="int8")).endswith(", precision=int8)")
     torch.testing.assert_close(ours.state_dict(), theirs.state_dict(), rtol=0, atol=0)
 
 
@@ -62,13 +63,14 @@ def test_packed_sequences(cell, lengths):
 
 
 @cells
-def test_dropout_draws_pytorchs_masks_between_layers_only_in_training(cell):
+@pytest.mark.parametrize("batch_first", [False, True])
+def test_dropout_draws_pytorchs_masks_between_layers_only_in_training(cell, batch_first):
     def run(layer, x, state):
         torch.manual_seed(3)
         return layer(x, state)
 
-    ours, theirs = twins(cell, num_layers=3, dropout=0.5)
-    x, state = torch.randn(6, 3, 5), random_state(ours, 3)
+    ours, theirs = twins(cell, num_layers=3, dropout=0.5, batch_first=batch_first)
+    x, state = torch.randn(3, 3, 5), random_state(ours, 3)
     dropped = ours(x)[0]
     assert_same_function(ours, theirs, x, state, run)
     assert_same_function(ours.eval(), theirs.eval(), x, state)
@@ -164,7 +166,7 @@ def test_padding_is_never_read():
     ],
 )
 def test_bad_lengths_raise_before_any_kernel(lengths, cause, monkeypatch):
-    monkeypatch.setattr("birnn.layers.threads.run", None)
+    monkeypatch.setattr("birnn.layers.calls.Call.forward", None)
     with pytest.raises((TypeError, ValueError), match=cause):
         birnn.LSTM(5, 7)(torch.zeros(4, 2, 5), lengths=lengths)
 

@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 from reference import (
     CELLS,
     assert_matches,
-    assert_same_function,
     error,
     flat,
     one_by_one,
@@ -17,8 +16,8 @@ from reference import (
 )
 
 import birnn
-from birnn.layers import threads
 
+pytestmark = pytest.mark.filterwarnings("ignore:LSTM with projections is not supported with oneDNN")
 WIDTHS = [(cell, name) for cell in CELLS for name in ("", "avx2")] + [("lstm", "sse")]
 sizes = st.sampled_from([1, 2, 3, 7, 15, 16, 17, 31, 32, 43, 64, 70])
 
@@ -44,14 +43,16 @@ def assert_ragged_parity(ours, theirs, x, state, lengths):
     hidden_size=sizes,
     layers=st.integers(1, 3),
     lengths=st.lists(st.integers(0, 9), min_size=1, max_size=9),
-    flags=st.tuples(*[st.booleans()] * 3),
+    flags=st.tuples(*[st.booleans()] * 4),
 )
 def test_any_layer_on_a_ragged_batch(
     cell, instruction_set, input_size, hidden_size, layers, lengths, flags
 ):
     torch.manual_seed(0)
-    bidirectional, bias, has_state = flags
+    bidirectional, bias, has_state, projects = flags
     options = {"num_layers": layers, "bidirectional": bidirectional, "bias": bias}
+    if projects and cell == "lstm":
+        options["proj_size"] = hidden_size * 2 // 3
     ours, theirs = twins(cell, input_size, hidden_size, **options)
     x = torch.randn(max(lengths) + 1, len(lengths), input_size)
     state = random_state(ours, len(lengths)) if has_state else None
@@ -59,16 +60,24 @@ def test_any_layer_on_a_ragged_batch(
 
 
 # (input, hidden, batch, steps): several blocks; several chunks; crews; deep products; one step.
-LARGE = [(9, 20, 3, 300), (12, 24, 230, 5), (70, 200, 1, 12), (600, 150, 26, 14), (90, 130, 40, 1)]
+LARGE = [
+    (300, 250, 3, 1),
+    (9, 20, 3, 300),
+    (12, 24, 230, 5),
+    (70, 200, 1, 12),
+    (600, 150, 26, 14),
+    (90, 130, 40, 1),
+]
 
 
 @pytest.mark.parametrize("count", [1, 2, 3, 8])
-@pytest.mark.parametrize("cell", ["lstm", "gru"])
+@pytest.mark.parametrize(("cell", "projects"), [("lstm", False), ("lstm", True), ("gru", False)])
 @pytest.mark.parametrize("shape", LARGE, ids=str)
-def test_every_way_of_dividing_the_work(shape, cell, count):
+def test_every_way_of_dividing_the_work(shape, cell, projects, count):
     torch.set_num_threads(count)
     input_size, hidden_size, batch, steps = shape
-    ours, theirs = twins(cell, input_size, hidden_size, bidirectional=count != 3)
+    options = {"proj_size": hidden_size // 3} if projects else {}
+    ours, theirs = twins(cell, input_size, hidden_size, bidirectional=count != 3, **options)
     x, state = torch.randn(steps, batch, input_size), random_state(ours, batch)
     lengths = torch.randint(1, steps + 1, (batch,))
 
@@ -81,12 +90,6 @@ def test_every_way_of_dividing_the_work(shape, cell, count):
     assert torch.get_num_threads() == count
     torch.set_num_threads(1)
     assert_matches(first, with_gradients(run, theirs.double(), x, state))
-
-
-def test_without_openmp(monkeypatch):
-    monkeypatch.setattr(threads, "openmp", None)
-    torch.set_num_threads(4)
-    assert_same_function(*twins("lstm", 30, 40), torch.randn(20, 30, 30))
 
 
 @pytest.mark.parametrize("cell", CELLS)

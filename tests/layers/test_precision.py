@@ -2,11 +2,10 @@
 
 import pytest
 import torch
-from reference import assert_matches, error, random_state, twins, with_gradients
+from reference import assert_matches, call, error, random_state, twins, with_gradients
 
 import birnn
-from birnn.kernels.precisions import Int8, precision_for
-from birnn.layers import bf16_pays
+from birnn.kernels.precisions import BFloat16, Int8, precision_for
 
 cells = pytest.mark.parametrize("cell", ["lstm", "gru", "tanh"])
 shapes = pytest.mark.parametrize(("sizes", "count"), [((43, 70), 1), ((3, 17), 2), ((450, 200), 4)])
@@ -25,7 +24,19 @@ def test_bf16_is_within_a_hundredth(cell, sizes, count):
     exact = with_gradients(run, ours, x, state)
     lowered = with_gradients(torch.autocast("cpu")(run), ours, x, state)
     assert_matches(lowered, exact, 0.01)
-    assert (error(lowered[0], exact[0]) > 1e-4) == bf16_pays()
+    assert (error(lowered[0], exact[0]) > 1e-4) == isinstance(precision_for("bf16"), BFloat16)
+
+
+@pytest.mark.filterwarnings("ignore:LSTM with projections")
+@pytest.mark.parametrize("count", [1, 4])
+def test_a_projection_in_each_precision(count):
+    torch.set_num_threads(count)
+    ours, theirs = twins("lstm", 300, 330, "int8", num_layers=2, proj_size=70)
+    x, state = torch.randn(9, 5, 300), random_state(ours, 5)
+    exact = with_gradients(call, theirs, x, state)
+    assert_matches(with_gradients(torch.autocast("cpu")(call), ours, x, state), exact, 0.01)
+    with torch.no_grad():
+        assert_matches(ours(x, state), exact[:3], 0.03)
 
 
 def test_bf16_input_from_an_earlier_layer():

@@ -11,7 +11,7 @@ from reference import assert_matches, twins
 PROGRAM = """
 import sys, torch, birnn
 torch.set_num_threads(4)
-theirs, x = torch.nn.RNN(200, 300).requires_grad_(False), torch.randn(9, 1, 200)
+theirs, x = torch.nn.RNN(200, 300).requires_grad_(False), torch.randn(40, 1, 200)
 expected = theirs(x)[0]
 torch.testing.assert_close(birnn.accelerate(theirs)(x)[0], expected)
 print("compiled" if "numba" in sys.modules else "cached")
@@ -62,3 +62,19 @@ def test_a_forked_data_loader_worker():
     options = {"num_workers": 1, "multiprocessing_context": "fork", "timeout": 60}
     loader = torch.utils.data.DataLoader(inputs, None, collate_fn=in_worker, **options)
     assert_matches(list(loader), expected)
+
+
+def test_precompiling_spares_a_later_process_every_compilation(tmp_path, monkeypatch):
+    monkeypatch.setenv("BIRNN_CACHE", str(tmp_path))
+
+    def run(statement):
+        program = f"import sys, torch, birnn; layer = birnn.GRU(3, 4); {statement}"
+        subprocess.run([sys.executable, "-c", program], check=True, timeout=200)
+
+    run("birnn.precompile(layer, training=True)")
+    run(
+        "x = torch.randn(40, 1, 3); layer(x, lengths=[9])[0].sum().backward();"
+        "torch.autocast('cpu')(layer)(x)[0].sum().backward();"
+        "birnn.accelerate(layer.requires_grad_(False), precision='int8')(x);"
+        "assert 'numba' not in sys.modules"
+    )

@@ -95,6 +95,18 @@ def test_pickle_and_deepcopy(clone, precision):
     assert torch.equal(twin(x)[0], expected)
 
 
+def test_int8_calls_from_several_python_threads():
+    ours, _ = twins("lstm", 30, 40, "int8")
+    inputs = [torch.randn(1 + index // 20, 9, 30) for index in range(100)]
+
+    @torch.inference_mode()
+    def run(x):
+        return ours(x, lengths=[len(x)] * 8 + [1])[0]
+
+    with ThreadPoolExecutor(4) as pool:
+        assert all(map(torch.equal, list(pool.map(run, inputs)), map(run, inputs)))
+
+
 def test_calls_from_several_python_threads():
     ours, _ = twins("lstm", 30, 40)
     inputs = [torch.randn(5 + index, 9, 30) for index in range(24)]

@@ -60,6 +60,16 @@ def test_an_edit_reaches_the_next_call(edit):
 
 
 @torch.no_grad()
+def test_a_long_call_finds_a_single_edited_weight_for_short_calls_too():
+    layer, _ = twins("lstm", 100, 128, "int8")
+    short = torch.randn(2, 1, 100)
+    before = [layer(short) for _ in range(3)][-1]
+    layer.weight_hh_l0.data[301, 77] = 5
+    layer(torch.randn(32, 32, 100))
+    assert not torch.equal(layer(short)[0], before[0])
+
+
+@torch.no_grad()
 def test_each_pruning_reaches_the_next_call():
     layers, x = twins("lstm", 100, 128, "int8"), torch.randn(4, 3, 100)
     for _ in range(3):

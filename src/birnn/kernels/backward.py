@@ -3,15 +3,39 @@
 from birnn.kernels.cells import Cell
 from birnn.kernels.cpu import LANES
 from birnn.kernels.gradients import add_to_gradients, store_bias_gradients
-from birnn.kernels.intrinsics import Rows, Span, clear, copy, kernel, skip, vectors_in, will_read
-from birnn.kernels.packing import encode_row, encoded_rows, pack_panels
-from birnn.kernels.pointwise import adds_projections, gates_of, retreat, states_of
+from birnn.kernels.intrinsics import (
+    Rows,
+    Span,
+    clear,
+    copy,
+    generated,
+    kernel,
+    skip,
+    will_read,
+)
+from birnn.kernels.pointwise import gates_of, retreat, taped_of
 from birnn.kernels.precisions import Precision
-from birnn.kernels.records import HIDDEN, INPUT, Sweep, Worker
+from birnn.kernels.products import project_back
+from birnn.kernels.records import (
+    HIDDEN,
+    INPUT,
+    OPERANDS,
+    OUTPUT_STATE,
+    PRODUCTS,
+    PROJECTION,
+    STATES,
+    ZEROS,
+    Sweep,
+    Worker,
+)
 from birnn.kernels.share import (
+    Step,
+    buffer,
     clear_padding,
-    columns_of,
     exchange_states,
+    input_of,
+    last_state,
+    output_of,
     own_columns,
     own_sequences,
     row_of,
@@ -19,76 +43,102 @@ from birnn.kernels.share import (
     running,
     span_of,
     tape_of,
+    tensor_at,
 )
 from birnn.kernels.team import meet
-from birnn.kernels.tile import multiply, per_word, words_in
+from birnn.kernels.vector import Integer, Vector
+
+
+@generated
+def _add(target: Integer, whole: Integer, source: Integer, count: Integer) -> None:
+    """target = whole + source, of which only `source` may end within a vector."""
+    source.each_vector(
+        count,
+        Vector.constant(count.builder, 0),
+        lambda index, vector: target.store(whole.load(index * LANES) + vector, index * LANES),
+    )
 
 
 @kernel
-def _pack_weights(
-    precision: Precision, sweep: Sweep, worker: Worker, side: int, gates: int, wanted: bool
-) -> Rows:
-    """Pack this worker's columns of a weight matrix, to be summed over all the gates."""
-    size = sweep.hidden_size if side == HIDDEN else sweep.input_size
-    offset = worker.hidden_panels if side == HIDDEN else worker.input_panels
-    weight = Rows(sweep.weights[4 * worker.direction + side], size)
-    column, columns = own_columns(worker, size)
-    words, groups = words_in(precision, LANES), vectors_in(sweep.hidden_size) * gates
-    panels = Rows(sweep.scratch + offset, (groups * words + 1) * LANES)
-    for group in range(groups if wanted else 0):
-        unit = group // gates * LANES
-        source = skip(weight, group % gates * sweep.hidden_size + unit, column)
-        target = skip(panels, 0, group * words * LANES)
-        pack_panels(precision, target, source, sweep.hidden_size - unit, columns, words)
-    return panels
+def _undo_projection(
+    cell: Cell,
+    precision: Precision,
+    sweep: Sweep,
+    worker: Worker,
+    d_output: Step,
+    count: int,
+    done: int,
+    uses: int,
+) -> None:
+    """Turn the gradient of a projected H into that of what the cell gave."""
+    column, columns = own_columns(worker, sweep.heights[PROJECTION])
+    d_h = skip(buffer(sweep, worker, PRODUCTS + PROJECTION), done, 0)
+    carried, d_states = buffer(sweep, worker, OUTPUT_STATE), buffer(sweep, worker, STATES)
+    for row in range(count):
+        target = skip(d_h, row, column).address
+        _add(target, skip(carried, row, 0).address, row_of(d_output, row), columns)
+    meet(sweep, worker)
+    zeros, nothing = Rows(buffer(sweep, worker, ZEROS).address, 0), Span(0, 0)
+    project_back(
+        cell, precision, sweep, worker, PROJECTION, d_states, zeros, d_h, count, uses, nothing
+    )
+
+
+@kernel
+def _recall_operands(sweep: Sweep, worker: Worker, tape: Rows, count: int, done: int) -> None:
+    """Fetch what a layer that projects multiplied by W_hh and by W_hr."""
+    for side in (HIDDEN, PROJECTION):
+        column, columns = own_columns(worker, sweep.columns[side])
+        operands = skip(buffer(sweep, worker, OPERANDS + side), done, column)
+        for row in range(count):
+            taped = skip(tape, row, sweep.taped_operands[side] + column).address
+            copy(skip(operands, row, 0).address, taped, columns)
 
 
 @kernel
 def backward(cell: Cell, precision: Precision, sweep: Sweep, worker: Worker) -> None:
     """Undo a block of steps one by one, then take their other gradients in whole products."""
-    scratch, inputs, hidden_size = sweep.scratch, sweep.input_size, sweep.hidden_size
-    unit, units = own_columns(worker, hidden_size)
+    inputs, outputs, gates = sweep.columns[INPUT], sweep.columns[HIDDEN], gates_of(cell)
+    unit, units = own_columns(worker, sweep.heights[HIDDEN])
     column, columns = own_columns(worker, inputs)
-    gates = gates_of(cell)
-    width = vectors_in(hidden_size) * gates * LANES
-    depth = words_in(precision, width)
-    for_input, for_weights = sweep.d_inputs[0] != 0, sweep.d_weights[0] != 0
-    earliest = 0 if sweep.last_states[0] else 1  # step whose gradient goes on through W_hh
-    w_hh = _pack_weights(precision, sweep, worker, HIDDEN, gates, sweep.steps > earliest)
-    w_xh = _pack_weights(precision, sweep, worker, INPUT, gates, for_input)
-    d_x = Rows(scratch + worker.input_gates, (width // LANES | 1) * LANES)
-    d_h = d_x if adds_projections(cell) else Rows(scratch + worker.hidden_gates, d_x.stride)
-    d_states = Rows(scratch + worker.states, (vectors_in(units) * states_of(cell) | 1) * LANES)
-    x = Rows(scratch + worker.operands, (vectors_in(inputs) | 1) * LANES)
-    h = Rows(scratch + worker.previous, (vectors_in(hidden_size) | 1) * LANES)
-    in_place = per_word(precision) == 1
-    encoded = encoded_rows(precision, scratch + worker.encoded, width)
-    zeros = Rows(scratch + worker.zeros, 0)
-    clear(zeros.address, max(x.stride, h.stride))
-    d_output = columns_of(sweep.output, worker.direction * hidden_size + unit)
-    d_input = sweep.d_inputs[worker.direction] + column, sweep.d_inputs[2], sweep.d_inputs[3]
+    first_output, own_outputs = own_columns(worker, outputs)
+    projects, taped = sweep.heights[PROJECTION] > 0, unit * taped_of(cell)
+    for_input, for_weights = sweep.d_inputs[0] != 0, sweep.d_weights != 0
+    earliest = 0 if last_state(sweep, 0) else 1  # step whose gradient goes on through W_hh
+    d_x, d_h = buffer(sweep, worker, PRODUCTS + INPUT), buffer(sweep, worker, PRODUCTS + HIDDEN)
+    d_states, carried = buffer(sweep, worker, STATES), buffer(sweep, worker, OUTPUT_STATE)
+    x = buffer(sweep, worker, OPERANDS + INPUT)
+    h = buffer(sweep, worker, OPERANDS + (PROJECTION if projects else HIDDEN))
+    zeros = buffer(sweep, worker, ZEROS)
+    clear(zeros.address, zeros.stride)
+    zeros = Rows(zeros.address, 0)
+    d_output = output_of(sweep, worker, first_output)
+    d_input = tensor_at(sweep.d_inputs[worker.direction], sweep.d_input_strides, column)
+    given = input_of(sweep)
 
-    started = False
+    blocks = steps = 0
     for first in range(0, own_sequences(worker, sweep.batch), worker.chunk):
-        exchange_states(cell, sweep, worker, d_states, first, True)
+        exchange_states(cell, sweep, worker, first, True)
         end = sweep.steps
         while end > 0:
             step, rows = end, 0
             while step > 0 and rows + running(sweep, worker, first, step - 1) <= worker.block:
                 step -= 1
                 count = running(sweep, worker, first, step)
-                tape = tape_of(cell, sweep, worker, first, step, unit)
+                tape = tape_of(sweep, worker, first, step, taped)
                 now = rows_at(d_output, sweep, worker, first, step)
-                source = rows_at(sweep.input, sweep, worker, first, step)
+                source = rows_at(given, sweep, worker, first, step)
                 next_output = rows_at(d_output, sweep, worker, first, step - 1)
-                next_source = rows_at(sweep.input, sweep, worker, first, step - 1)
+                next_source = rows_at(given, sweep, worker, first, step - 1)
+                if projects:
+                    _undo_projection(cell, precision, sweep, worker, now, count, rows, steps)
                 for row in range(count):
-                    will_read(row_of(next_output, row), units)
+                    will_read(row_of(next_output, row), own_outputs)
                     will_read(row_of(next_source, row), inputs)
                     retreat(
                         cell,
                         skip(d_states, row, 0).address,
-                        row_of(now, row),
+                        zeros.address if projects else row_of(now, row),
                         skip(d_x, rows + row, unit * gates).address,
                         skip(d_h, rows + row, unit * gates).address,
                         skip(tape, row, 0).address,
@@ -96,36 +146,32 @@ def backward(cell: Cell, precision: Precision, sweep: Sweep, worker: Worker) -> 
                         units,
                     )
                     copy(skip(x, rows + row, 0).address, row_of(source, row), inputs)
+                if projects:
+                    _recall_operands(sweep, worker, skip(tape, 0, -taped), count, rows)
                 meet(sweep, worker)
-                for row in range(rows, rows if in_place else rows + count):
-                    target = skip(encoded, row, 0).address
-                    encode_row(precision, target, skip(d_h, row, 0).address, width)
-                tape = tape_of(cell, sweep, worker, first, step - 1, unit)
-                multiply(
-                    precision,
-                    d_states,
-                    d_states,
-                    skip(d_h if in_place else encoded, rows, 0),
-                    1,
-                    w_hh,
-                    count if step >= earliest else 0,
-                    vectors_in(units),
-                    depth,
-                    step % 2,
-                    span_of(tape, worker, count),
-                )
-                rows += count
+                if step >= earliest:
+                    project_back(
+                        cell,
+                        precision,
+                        sweep,
+                        worker,
+                        HIDDEN,
+                        carried,
+                        zeros if projects else carried,
+                        skip(d_h, rows, 0),
+                        count,
+                        steps,
+                        span_of(tape_of(sweep, worker, first, step - 1, taped), worker, count),
+                    )
+                steps, rows = steps + 1, rows + count
 
-            if for_weights:
-                add_to_gradients(cell, precision, sweep, worker, INPUT, d_x, x, rows, started)
-                add_to_gradients(cell, precision, sweep, worker, HIDDEN, d_h, h, rows, started)
-                started = True
+            for side in range(PROJECTION + projects if for_weights else 0):
+                add_to_gradients(cell, precision, sweep, worker, side, rows, blocks > 0)
             if for_input:
-                for row in range(0 if in_place or adds_projections(cell) else rows):
-                    target = skip(encoded, row, 0).address
-                    encode_row(precision, target, skip(d_x, row, 0).address, width)
-                left, panels = d_x if in_place else encoded, vectors_in(columns)
-                multiply(precision, x, zeros, left, 1, w_xh, rows, panels, depth, 0, Span(0, 0))
+                nothing = Span(0, 0)
+                project_back(
+                    cell, precision, sweep, worker, INPUT, x, zeros, d_x, rows, blocks, nothing
+                )
                 rows = 0
                 for done in range(end - 1, step - 1, -1):
                     now = rows_at(d_input, sweep, worker, first, done)
@@ -133,8 +179,9 @@ def backward(cell: Cell, precision: Precision, sweep: Sweep, worker: Worker) -> 
                         copy(row_of(now, row), skip(x, rows, 0).address, columns)
                         rows += 1
             meet(sweep, worker)
-            end = step
-        exchange_states(cell, sweep, worker, d_states, first, False)
+            blocks, end = blocks + 1, step
+        exchange_states(cell, sweep, worker, first, False)
         if for_input:
             clear_padding(d_input, sweep, worker, first, columns)
-    store_bias_gradients(cell, sweep, worker)
+    if for_weights:
+        store_bias_gradients(cell, sweep, worker)

@@ -1,24 +1,37 @@
 """Compiled kernels, kept on disk under a digest of all that they depend on."""
 
+import ctypes
 import hashlib
+import inspect
 import os
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
+from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from llvmlite import binding
 from platformdirs import user_cache_path
 
 from birnn.kernels.cells import Cell
+from birnn.kernels.cpu import Cpu, this_cpu
 from birnn.kernels.precisions import Precision
 
-_SYMBOL = "birnn_kernel"
+CHORES = {"arrange": 4, "fingerprint": 2}  # and how many arguments each takes
 _lock = threading.Lock()
 _engines: list[binding.ExecutionEngine] = []  # they own the code
+
+
+class Code(NamedTuple):
+    """The addresses of a compiled function."""
+
+    entry: int
+    task: int  # for an OpenMP runtime's `__kmpc_fork_call`
 
 
 @cache
@@ -26,12 +39,21 @@ def _sources() -> bytes:
     return b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
 
 
-def _path(loop: str, cell: Cell, precision: Precision) -> Path:
-    cpu = precision.cpu
+def _equations(cell: Cell) -> bytes:
+    """A cell may come from a file of the user's own."""
+    functions = cell.step, cell.derivative
+    try:
+        files = [Path(inspect.getfile(function)).read_bytes() for function in functions]
+    except (OSError, TypeError):
+        return b""
+    return repr((cell.gates, cell.states, cell.saved, cell.adds_projections, files)).encode()
+
+
+def _path(name: str, cpu: Cpu, equations: bytes = b"") -> Path:
     target = binding.get_process_triple(), cpu.model, sorted(cpu.features), version("numba")
-    digest = hashlib.sha256(_sources() + repr(target).encode()).hexdigest()[:20]
+    digest = hashlib.sha256(_sources() + equations + repr(target).encode()).hexdigest()[:20]
     folder = os.environ.get("BIRNN_CACHE") or user_cache_path("birnn")
-    return Path(folder, "kernels", f"{cell.name}-{precision.name}-{loop}-{digest}")
+    return Path(folder, "kernels", f"{name}-{digest}")
 
 
 def _read(path: Path) -> bytes | None:
@@ -52,23 +74,33 @@ def _write(path: Path, code: bytes) -> None:
             draft.replace(path)
 
 
-@cache
-def load(loop: str, cell: Cell, precision: Precision) -> int:
-    """The address of the "forward" or "backward" kernel, compiled if this is its first use."""
-    path = _path(loop, cell, precision)
+def _load(name: str, path: Path | None, cpu: Cpu, builder: str, *arguments: object) -> Code:
     with _lock:
-        code = _read(path)
+        code = _read(path) if path else None
         if code is None:
             if sys.stderr and sys.stderr.isatty():
-                name = f"{cell.name} {precision.name} {loop}"
                 print(f"birnn: compiling the {name} kernel for this CPU, once", file=sys.stderr)
-            from birnn.kernels.build import build
-
-            code = build(loop, cell, precision, _SYMBOL)
-            _write(path, code)
-        machine = precision.cpu.target_machine()
-        engine = binding.create_mcjit_compiler(binding.parse_assembly(""), machine)
+            code = getattr(import_module("birnn.kernels.build"), builder)(*arguments)
+            if path:
+                _write(path, code)
+        engine = binding.create_mcjit_compiler(binding.parse_assembly(""), cpu.target_machine())
         engine.add_object_file(binding.ObjectFileRef.from_data(code))
         engine.finalize_object()
         _engines.append(engine)
-        return engine.get_function_address(_SYMBOL)
+        return Code(*map(engine.get_function_address, ("birnn_entry", "birnn_task")))
+
+
+@cache
+def load(loop: str, cell: Cell, precision: Precision) -> Code:
+    """The "forward" or "backward" kernel, compiled if this is its first use."""
+    name, equations = f"{cell.name}-{precision.name}-{loop}", _equations(cell)
+    path = _path(name, precision.cpu, equations) if equations else None
+    return _load(name, path, precision.cpu, "build_kernel", loop, cell, precision)
+
+
+@cache
+def chore(name: str) -> Callable[..., int]:
+    """A function of `chores`."""
+    code = _load(name, _path(name, this_cpu()), this_cpu(), "build_chore", name, this_cpu())
+    # These are too short to be worth giving up the GIL for.
+    return ctypes.PYFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * CHORES[name])(code.entry)

@@ -35,7 +35,7 @@ INSTRUCTION_SETS = {
     "avx512": InstructionSet(("avx512bw",), "x86-64-v4", 16, TileSize(6, 24), TileSize(6, 24)),
     "avx2": InstructionSet(("avx2", "fma"), "haswell", 8, TileSize(6, 6), TileSize(4, 4)),
     "sse": InstructionSet(("sse2",), "x86-64", 4, TileSize(2, 2), None),
-    "neon": InstructionSet((), "generic", 4, TileSize(6, 6), None),
+    "neon": InstructionSet((), "generic", 4, TileSize(6, 6), TileSize(4, 4)),
 }
 
 
@@ -64,7 +64,10 @@ class Cpu:
 
 
 def _host_features() -> dict[str, bool]:
-    return binding.get_host_cpu_features()
+    features = dict(binding.get_host_cpu_features())
+    if binding.get_process_triple().startswith("arm64-apple"):
+        features["dotprod"] = True  # every Mac has it, though LLVM may list nothing
+    return features
 
 
 @cache

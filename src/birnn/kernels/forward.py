@@ -1,29 +1,40 @@
 """The time loop, for every cell, precision and direction."""
 
-from typing import Any, NamedTuple
-
 from birnn.kernels.cells import Cell
-from birnn.kernels.cpu import LANES, WIDEST
 from birnn.kernels.intrinsics import (
-    Rows,
     Span,
     clear,
     copy,
     kernel,
     skip,
     static_attribute,
-    vectors_in,
     will_read,
     will_write,
 )
-from birnn.kernels.packing import encode_row, encoded_rows, pack_transposed
-from birnn.kernels.pointwise import advance, gates_of, states_of
+from birnn.kernels.packing import encode_row
+from birnn.kernels.pointwise import advance, taped_of
 from birnn.kernels.precisions import Precision
-from birnn.kernels.records import BIAS, HIDDEN, INPUT, Sweep, Worker
+from birnn.kernels.products import load_bias, project
+from birnn.kernels.records import (
+    HIDDEN,
+    INPUT,
+    OPERANDS,
+    OUTPUT_STATE,
+    PRODUCTS,
+    PROJECTION,
+    STATES,
+    UNPROJECTED,
+    Sweep,
+    Worker,
+)
 from birnn.kernels.share import (
+    Step,
+    buffer,
     clear_padding,
-    columns_of,
     exchange_states,
+    first_state,
+    input_of,
+    output_of,
     own_columns,
     own_sequences,
     row_of,
@@ -34,107 +45,8 @@ from birnn.kernels.share import (
     tape_of,
 )
 from birnn.kernels.team import meet
-from birnn.kernels.tile import multiply, per_word, trailer, words_in
 
 _unquantized = static_attribute("unquantized")
-
-
-class Projection(NamedTuple):
-    """A worker's part of a weight matrix and its bias."""
-
-    weight: Any  # PyTorch's rows, from the worker's first hidden unit on
-    gate_stride: Any
-    gates: Any
-    units: Any
-    panels: Any
-    bias: Any
-    scratch: Any
-
-
-@kernel
-def _projection(
-    precision: Precision, sweep: Sweep, worker: Worker, side: int, gates: int
-) -> Projection:
-    unit, units = own_columns(worker, sweep.hidden_size)
-    weight = sweep.weights[4 * worker.direction + side]
-    given_bias = sweep.weights[4 * worker.direction + BIAS + side]
-    columns = sweep.hidden_size if side == HIDDEN else sweep.input_size
-    bias = sweep.scratch + (worker.hidden_bias if side == HIDDEN else worker.input_bias)
-    panels = sweep.scratch + (worker.hidden_panels if side == HIDDEN else worker.input_panels)
-    stride = (words_in(precision, columns) + trailer(precision)) * LANES
-    if trailer(precision):  # int8 weights come packed
-        panels = weight + unit // LANES * gates * stride
-    clear(bias, vectors_in(units) * gates * LANES)
-    for panel in range(vectors_in(units) * gates if given_bias else 0):
-        first = panel // gates * LANES
-        row = panel % gates * sweep.hidden_size + unit + first
-        copy(bias + panel * LANES, given_bias + row, min(LANES, units - first))
-    return Projection(
-        Rows(weight + unit * columns, columns),
-        sweep.hidden_size * columns,
-        gates,
-        units,
-        Rows(panels, stride),
-        Rows(bias, 0),
-        sweep.scratch + worker.operands,
-    )
-
-
-@kernel
-def _project(
-    precision: Precision,
-    out: Rows,
-    left: Rows,
-    rows: int,
-    of: Projection,
-    uses: int,
-    is_last: bool,
-    upcoming: Span,
-) -> None:
-    """out = left @ weight.T + bias, after so many earlier uses of the weight.
-
-    The first use packs a few panels at a time and multiplies them while they are in the cache.
-    If it is also the last, they all take turns in one place.
-    """
-    panels, columns = vectors_in(of.units) * of.gates, of.weight.stride
-    packing = uses == 0 and not trailer(precision)
-    group = WIDEST if packing else panels
-    for first in range(0, panels, group):
-        count = min(group, panels - first)
-        right = skip(of.panels, 0 if is_last else first, 0)
-        for index in range(count if packing else 0):
-            unit, gate = (first + index) // of.gates * LANES, (first + index) % of.gates
-            source = skip(of.weight, unit, gate * of.gate_stride)
-            target, height = skip(right, index, 0).address, min(LANES, of.units - unit)
-            pack_transposed(precision, target, source, height, columns, of.scratch)
-        gates, bias = skip(out, 0, first * LANES), skip(of.bias, 0, first * LANES)
-        depth = words_in(precision, columns)
-        multiply(precision, gates, bias, left, 1, right, rows, count, depth, uses % 2, upcoming)
-
-
-@kernel
-def _project_inputs(
-    precision: Precision,
-    out: Rows,
-    sweep: Sweep,
-    worker: Worker,
-    first: int,
-    begin: int,
-    of: Projection,
-    uses: int,
-) -> int:
-    """Project as many of a chunk's steps as fit in a block, and return where they end."""
-    x = encoded_rows(precision, sweep.scratch + worker.encoded, sweep.input_size)
-    end, rows = begin, 0
-    while end < sweep.steps and rows + running(sweep, worker, first, end) <= worker.block:
-        source = rows_at(sweep.input, sweep, worker, first, end)
-        for row in range(running(sweep, worker, first, end)):
-            encode_row(precision, skip(x, rows, 0).address, row_of(source, row), sweep.input_size)
-            rows += 1
-        end += 1
-    is_last = _is_last_chunk(sweep, worker, first) and end == sweep.steps
-    _project(precision, out, x, rows, of, uses, is_last, Span(0, 0))
-    return end
 
 
 @kernel
@@ -143,70 +55,128 @@ def _is_last_chunk(sweep: Sweep, worker: Worker, first: int) -> bool:
 
 
 @kernel
+def _project_inputs(
+    cell: Cell,
+    precision: Precision,
+    sweep: Sweep,
+    worker: Worker,
+    first: int,
+    begin: int,
+    uses: int,
+) -> int:
+    """Project as many of a chunk's steps as fit in a block, and return where they end."""
+    x, inputs = buffer(sweep, worker, OPERANDS + INPUT), sweep.columns[INPUT]
+    end, rows = begin, 0
+    while end < sweep.steps and rows + running(sweep, worker, first, end) <= worker.block:
+        source = rows_at(input_of(sweep), sweep, worker, first, end)
+        for row in range(running(sweep, worker, first, end)):
+            encode_row(precision, skip(x, rows, 0).address, row_of(source, row), inputs)
+            rows += 1
+        end += 1
+    is_last = _is_last_chunk(sweep, worker, first) and end == sweep.steps
+    project(cell, precision, sweep, worker, INPUT, rows, uses, is_last, Span(0, 0))
+    return end
+
+
+@kernel
+def _project_outputs(
+    cell: Cell,
+    precision: Precision,
+    sweep: Sweep,
+    worker: Worker,
+    first: int,
+    step: int,
+    uses: int,
+    output: Step,
+) -> None:
+    """H = (what the cell gave) W_hr."""
+    count, hidden_size = running(sweep, worker, first, step), sweep.heights[HIDDEN]
+    unit, units = own_columns(worker, hidden_size)
+    column, columns = own_columns(worker, sweep.heights[PROJECTION])
+    given, left = buffer(sweep, worker, UNPROJECTED), buffer(sweep, worker, OPERANDS + PROJECTION)
+    h, tape = buffer(sweep, worker, OUTPUT_STATE), tape_of(sweep, worker, first, step, 0)
+    for row in range(count):
+        source = skip(given, row, 0).address
+        encode_row(precision, skip(left, row, 0).address, source, hidden_size)
+        if sweep.tape:
+            taped = skip(tape, row, 0).address
+            copy(taped + sweep.taped_operands[HIDDEN] + column, skip(h, row, 0).address, columns)
+            copy(taped + sweep.taped_operands[PROJECTION] + unit, source + unit, units)
+    project(cell, precision, sweep, worker, PROJECTION, count, uses, False, Span(0, 0))
+    for row in range(count):
+        copy(row_of(output, row) + column, skip(h, row, 0).address, columns)
+
+
+@kernel
 def forward(cell: Cell, precision: Precision, sweep: Sweep, worker: Worker) -> None:
     """Project a block of steps' inputs in one product, then take those steps one by one."""
-    scratch, inputs, hidden_size = sweep.scratch, sweep.input_size, sweep.hidden_size
-    unit, units = own_columns(worker, hidden_size)
-    gates, exact = gates_of(cell), _unquantized(precision)
-    if sweep.exact_input:
-        w_xh = _projection(exact, sweep, worker, INPUT, gates)
-    else:
-        w_xh = _projection(precision, sweep, worker, INPUT, gates)
-    w_hh = _projection(precision, sweep, worker, HIDDEN, gates)
-    x_gates = Rows(scratch + worker.input_gates, (vectors_in(units) * gates | 1) * LANES)
-    h_gates = Rows(scratch + worker.hidden_gates, x_gates.stride)
-    states = Rows(scratch + worker.states, (vectors_in(units) * states_of(cell) | 1) * LANES)
-    h_in_place = per_word(precision) == 1 and worker.crew_size == 1
-    h = states if h_in_place else encoded_rows(precision, scratch + worker.encoded, hidden_size)
-    output = columns_of(sweep.output, worker.direction * hidden_size)
+    inputs, outputs = sweep.columns[INPUT], sweep.columns[HIDDEN]
+    unit, units = own_columns(worker, sweep.heights[HIDDEN])
+    column, columns = own_columns(worker, outputs)
+    projects, exact = sweep.heights[PROJECTION] > 0, _unquantized(precision)
+    x_gates, h_gates = (
+        buffer(sweep, worker, PRODUCTS + INPUT),
+        buffer(sweep, worker, PRODUCTS + HIDDEN),
+    )
+    states, h = buffer(sweep, worker, STATES), buffer(sweep, worker, OPERANDS + HIDDEN)
+    unprojected = buffer(sweep, worker, UNPROJECTED)
+    output = output_of(sweep, worker, 0)
+    source = input_of(sweep)
+    first_h = first_state(sweep, 0)
+    for side in range(PROJECTION + projects):
+        load_bias(cell, sweep, worker, side)
 
     blocks = steps = 0
     for first in range(0, own_sequences(worker, sweep.batch), worker.chunk):
-        exchange_states(cell, sweep, worker, states, first, True)
+        exchange_states(cell, sweep, worker, first, True)
+        initial = state_rows(first_h, outputs, sweep, worker, first)
         begin = under_way = 0
         while begin < sweep.steps:
             if sweep.exact_input:
-                end = _project_inputs(exact, x_gates, sweep, worker, first, begin, w_xh, blocks)
+                end = _project_inputs(cell, exact, sweep, worker, first, begin, blocks)
             else:
-                end = _project_inputs(precision, x_gates, sweep, worker, first, begin, w_xh, blocks)
+                end = _project_inputs(cell, precision, sweep, worker, first, begin, blocks)
             blocks += 1
 
             done = 0
             for step in range(begin, end):
                 count = running(sweep, worker, first, step)
                 previous = rows_at(output, sweep, worker, first, step - 1)
-                initial = state_rows(sweep.first_states[0], sweep, worker, first)
-                for row in range(0 if h_in_place else count):
+                for row in range(0 if h.address == states.address else count):
                     target = skip(h, row, 0).address
-                    if row < under_way or sweep.first_states[0]:
+                    if row < under_way or first_h:
                         # The output holds the whole crew's units.
                         whole = row_of(previous if row < under_way else initial, row)
-                        encode_row(precision, target, whole, hidden_size)
+                        encode_row(precision, target, whole, outputs)
                     else:
                         clear(target, h.stride)
-                tape = tape_of(cell, sweep, worker, first, step, unit)
+                tape = tape_of(sweep, worker, first, step, unit * taped_of(cell))
                 is_last = _is_last_chunk(sweep, worker, first) and step + 1 == sweep.steps
                 upcoming = span_of(tape, worker, count)
-                _project(precision, h_gates, h, count, w_hh, steps, is_last, upcoming)
-                steps += 1
+                project(cell, precision, sweep, worker, HIDDEN, count, steps, is_last, upcoming)
 
                 now = rows_at(output, sweep, worker, first, step)
                 next_output = rows_at(output, sweep, worker, first, step + 1)
-                next_input = rows_at(sweep.input, sweep, worker, first, step + end - begin)
+                next_input = rows_at(source, sweep, worker, first, step + end - begin)
                 for row in range(count):
-                    will_write(row_of(next_output, row) + unit, units)
-                    will_read(row_of(next_input, row), inputs)
+                    will_write(row_of(next_output, row) + column, columns)
+                    will_read(row_of(next_input, row), inputs if end < sweep.steps else 0)
+                    target = skip(unprojected, row, 0).address if projects else row_of(now, row)
                     advance(
                         cell,
                         skip(states, row, 0).address,
                         skip(x_gates, done + row, 0).address,
                         skip(h_gates, row, 0).address,
-                        row_of(now, row) + unit,
+                        target + unit,
                         skip(tape, row, 0).address,
                         units,
                     )
-                meet(sweep, worker)
-                done, under_way = done + count, count
+                if projects:
+                    meet(sweep, worker)
+                    _project_outputs(cell, precision, sweep, worker, first, step, steps, now)
+                if not is_last:
+                    meet(sweep, worker)
+                steps, done, under_way = steps + 1, done + count, count
             begin = end
-        exchange_states(cell, sweep, worker, states, first, False)
-        clear_padding(columns_of(output, unit), sweep, worker, first, units)
+        exchange_states(cell, sweep, worker, first, False)
+        clear_padding(output_of(sweep, worker, column), sweep, worker, first, columns)

@@ -6,8 +6,20 @@ from birnn.kernels.intrinsics import Rows, Span, copy, generated, kernel, skip, 
 from birnn.kernels.packing import pack_panels
 from birnn.kernels.pointwise import adds_projections, gates_of
 from birnn.kernels.precisions import Precision
-from birnn.kernels.records import BIAS, HIDDEN, INPUT, Sweep, Worker
-from birnn.kernels.share import own_columns
+from birnn.kernels.products import gates_on
+from birnn.kernels.records import (
+    BIASES,
+    GATE_PANEL,
+    HIDDEN,
+    INPUT,
+    OPERAND_PANELS,
+    OPERANDS,
+    PRODUCTS,
+    ZEROS,
+    Sweep,
+    Worker,
+)
+from birnn.kernels.share import bias_in, buffer, matrix_in, own_columns
 from birnn.kernels.tile import multiply, per_word, words_in
 from birnn.kernels.vector import Integer, Variable, Vector
 
@@ -21,9 +33,8 @@ def _add_rows(total: Integer, before: Integer, source: Rows, rows: Integer) -> N
 
 
 @kernel
-def _bias_sums(cell: Cell, sweep: Sweep, worker: Worker, side: int) -> int:
-    is_apart = side == HIDDEN and not adds_projections(cell)
-    return sweep.scratch + (worker.hidden_bias if is_apart else worker.input_bias)
+def _has_own_bias_sums(cell: Cell, side: int) -> bool:
+    return side == INPUT or (side == HIDDEN and not adds_projections(cell))
 
 
 @kernel
@@ -33,31 +44,33 @@ def add_to_gradients(
     sweep: Sweep,
     worker: Worker,
     side: int,
-    d_gates: Rows,
-    operands: Rows,
     rows: int,
     started: bool,
 ) -> None:
     """d_weight += d_gates.T @ operands and d_bias += sum(d_gates)."""
-    gates, hidden_size = gates_of(cell), sweep.hidden_size
-    columns = hidden_size if side == HIDDEN else sweep.input_size
-    unit, units = own_columns(worker, hidden_size)
+    gates = gates_on(cell, side)
+    height, columns = sweep.heights[side], sweep.columns[side]
+    unit, units = own_columns(worker, height)
     words, panels = words_in(precision, rows), vectors_in(columns)
-    zeros = Rows(sweep.scratch + worker.zeros, 0)
-    right = Rows(sweep.scratch + worker.operand_panels, (words | 1) * LANES)
-    d_weight = Rows(sweep.d_weights[4 * worker.direction + side], panels * LANES)
+    d_gates, operands = (
+        buffer(sweep, worker, PRODUCTS + side),
+        buffer(sweep, worker, OPERANDS + side),
+    )
+    zeros = Rows(buffer(sweep, worker, ZEROS).address, 0)
+    right = buffer(sweep, worker, OPERAND_PANELS)
+    d_weight = Rows(matrix_in(sweep.d_weights, sweep, worker, side), sweep.gradient_strides[side])
     pack_panels(precision, right, operands, rows, columns, words)
     for group in range(vectors_in(units) * gates):
         first, gate = unit + group // gates * LANES, worker.slice * gates + group % gates
         left = skip(d_gates, 0, unit * gates + group * LANES)
-        if side == INPUT or not adds_projections(cell):
-            d_bias = _bias_sums(cell, sweep, worker, side) + group * LANES
+        if _has_own_bias_sums(cell, side):
+            d_bias = buffer(sweep, worker, BIASES + side).address + group * LANES
             _add_rows(d_bias, d_bias if started else zeros.address, left, rows)
         if per_word(precision) > 1:
-            panel = Rows(sweep.scratch + worker.gate_panel, LANES)
+            panel = buffer(sweep, worker, GATE_PANEL)
             pack_panels(precision, panel, left, rows, LANES, words)
             left = panel
-        out = skip(d_weight, gate * hidden_size + first, 0)
+        out = skip(d_weight, gate * height + first, 0)
         multiply(
             precision,
             out,
@@ -65,7 +78,7 @@ def add_to_gradients(
             Rows(left.address, 1),
             left.stride,
             right,
-            min(LANES, hidden_size - first),
+            min(LANES, height - first),
             panels,
             words,
             0,
@@ -75,11 +88,12 @@ def add_to_gradients(
 
 @kernel
 def store_bias_gradients(cell: Cell, sweep: Sweep, worker: Worker) -> None:
-    gates = gates_of(cell)
-    unit, units = own_columns(worker, sweep.hidden_size)
-    for side in range(2 if sweep.d_weights[BIAS] else 0):
-        d_bias = sweep.d_weights[4 * worker.direction + BIAS + side] + unit
-        for group in range(vectors_in(units) * gates):
+    gates, height = gates_of(cell), sweep.heights[HIDDEN]
+    unit, units = own_columns(worker, height)
+    for side in (INPUT, HIDDEN):
+        d_bias = bias_in(sweep.d_weights, sweep, worker, side)
+        sums = buffer(sweep, worker, BIASES + (side if _has_own_bias_sums(cell, side) else INPUT))
+        for group in range(vectors_in(units) * gates if d_bias else 0):
             first, gate = group // gates * LANES, worker.slice * gates + group % gates
-            source = _bias_sums(cell, sweep, worker, side) + group * LANES
-            copy(d_bias + gate * sweep.hidden_size + first, source, min(LANES, units - first))
+            target = d_bias + gate * height + unit + first
+            copy(target, sums.address + group * LANES, min(LANES, units - first))

@@ -65,6 +65,16 @@ def record_reader(record: type[Structure]) -> Callable[[int, int], Any]:
     return intrinsic(lambda _, address, index: (kind(types.int64, types.int64), emit))
 
 
+@intrinsic
+def address_of(_: Any, record: Any) -> Any:
+    """A kernel function from a record to its address."""
+
+    def emit(_: Any, builder: ir.IRBuilder, __: Any, arguments: Any) -> ir.Value:
+        return (Integer(builder, builder.ptrtoint(arguments[0], INT64)) // 4).value
+
+    return types.int64(record), emit
+
+
 def kernel(function: Function) -> Function:
     """Let kernels call this function, which Numba compiles. It may not allocate or raise."""
     return register_jitable(_nrt=False, error_model="numpy", no_cfunc_wrapper=True)(function)

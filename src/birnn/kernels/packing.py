@@ -1,4 +1,4 @@
-"""Laying operands out for the tile. Weights are packed on every call, so they are never stale.
+"""Laying operands out for the tile. Float weights are packed on every call, so are never stale.
 
 Gates are interleaved: all the gates of one vector of hidden units, then those of the next.
 """
@@ -8,7 +8,7 @@ from llvmlite import ir
 from birnn.kernels.cpu import LANES
 from birnn.kernels.intrinsics import Rows, clear, generated, kernel, skip, vectors_in
 from birnn.kernels.precisions import Precision
-from birnn.kernels.tile import per_word, trailer, words_in
+from birnn.kernels.tile import per_word, words_in
 from birnn.kernels.vector import FLOAT, Integer, Vector, join, shuffle
 
 
@@ -20,13 +20,6 @@ def _encode_row(precision: Precision, target: Integer, source: Integer, count: I
 @kernel
 def encode_row(precision: Precision, target: int, source: int, count: int) -> None:
     _encode_row(precision, target, source, count)
-
-
-@kernel
-def encoded_rows(precision: Precision, address: int, count: int) -> Rows:
-    """Room for encoded rows. An odd number of cache lines spreads them over the cache's sets."""
-    words = words_in(precision, vectors_in(count) * LANES) + trailer(precision)
-    return Rows(address, (vectors_in(words) | 1) * LANES)
 
 
 @generated
@@ -55,11 +48,10 @@ def _transpose(target: Integer, source: Rows, words: Integer) -> None:
 
 @kernel
 def pack_transposed(
-    precision: Precision, panel: int, source: Rows, rows: int, columns: int, scratch: int
+    precision: Precision, panel: int, source: Rows, rows: int, columns: int, encoded: Rows
 ) -> None:
     """Make one panel of up to `LANES` rows, to be summed along their columns."""
     if per_word(precision) > 1 or rows < LANES or columns % 4:
-        encoded = encoded_rows(precision, scratch, columns)
         for row in range(rows):
             encode_row(
                 precision, skip(encoded, row, 0).address, skip(source, row, 0).address, columns

@@ -1,165 +1,125 @@
-"""Dividing a layer's work among threads, by fixed rules, and laying out their buffers."""
+"""Dividing a layer's work among threads, by fixed rules."""
 
-from ctypes import Array
-from functools import lru_cache
+from ctypes import Array, sizeof
 from itertools import product
 from typing import NamedTuple
 
-from birnn.kernels.cells import Cell
-from birnn.kernels.cpu import LANES, WIDEST
-from birnn.kernels.precisions import Precision
-from birnn.kernels.records import Worker
+from birnn.kernels.buffers import Buffer, Buffers, Share, backward_buffers, forward_buffers
+from birnn.kernels.cpu import LANES
+from birnn.kernels.precisions import Float32, Int8, Precision
+from birnn.kernels.records import INPUT, PACK, PACKED, UNPACKED, Sweep, Worker
+from birnn.kernels.shapes import Shape, vectors
 
-_THREAD_WORK = 100_000  # multiplications that pay for waking a thread
-_MEETING_WORK = 24_000  # multiplications a step that pay for a crew's meeting
-_CACHED_WEIGHTS = 100_000  # floats that stay in a core's own cache
+_THREAD_WORK = 1_100_000  # multiplications of words that pay for waking a thread
+_MEETING_WORK = 180_000  # and that, in each step, pay for a crew's meeting
+_LOADING_ROWS = 3  # a step of fewer rows takes as long, for it waits for the weights
+_CACHED_WEIGHTS = 100_000  # words that stay in a core's own cache
 _ROWS_PER_COPY = 512  # rows that pay for a slice's own copy of large weights
 _BLOCK_ROWS = 128
 _STREAMED_WEIGHTS = 500_000  # floats that are worth a block of twice the rows, to be read less
+FEW_ROWS = 32  # beyond these, packing always pays
+_FEW_STEPS = 8  # and so it does for a matrix that is used more often
 # Words between two workers' buffers. A core that prefetches past the end of its own would keep
 # taking lines that its neighbour is writing.
 _GAP = 16_384
 
 
-class Shape(NamedTuple):
-    input_size: int
-    hidden_size: int
-    directions: int
-    batch: int
-    rows: int  # at most
-    exact_input: bool = False
+class Division(NamedTuple):
+    threads: int
+    slices: int  # of the batch
+    crew_size: int  # of the workers that split a slice's hidden units
 
 
 class Plan(NamedTuple):
     workers: Array[Worker]
-    threads: int
-    slices: int
-    crew_size: int
-    scratch: int  # words
+    head: int  # words of the Sweep and the crews' counters
+    scratch: int  # words in all
 
 
-def _vectors(floats: int) -> int:
-    return -(-floats // LANES)
-
-
-def _weights(cell: Cell, shape: Shape) -> int:
-    return cell.gates * shape.hidden_size * (shape.input_size + shape.hidden_size)
-
-
-def _work(cell: Cell, shape: Shape) -> int:
+def _work(precision: Precision, shape: Shape) -> int:
     """One direction's cost in multiplications, counting packing and the cell's equations."""
-    return (_weights(cell, shape) + 100 * cell.gates * shape.hidden_size) * (shape.rows + 8)
+    each = precision.words(shape.weights) + 100 * shape.cell.gates * shape.hidden_size
+    return each * (max(shape.rows, _LOADING_ROWS * shape.steps) + 8)
 
 
-def _divide(cell: Cell, shape: Shape, threads: int, largest_crew: int) -> tuple[int, int]:
-    """The slices of the batch, and the crew that splits each slice's hidden units."""
-    weights = _weights(cell, shape)
-    threads = max(1, min(threads // shape.directions, _work(cell, shape) // _THREAD_WORK))
+def divide(precision: Precision, shape: Shape, threads: int, largest_crew: int) -> Division:
+    words, work = precision.words(shape.weights), _work(precision, shape)
+    if threads == 1 or shape.directions * work < 2 * _THREAD_WORK:
+        return Division(1, 1, 1)
+    each = max(1, min(threads // shape.directions, work // _THREAD_WORK))
     choices = []
-    for slices in range(1, min(threads, shape.batch) + 1):
+    for slices in range(1, min(each, shape.batch) + 1):
         sequences = shape.batch // slices
-        worthwhile = weights * sequences // _MEETING_WORK
-        crew = max(1, min(threads // slices, worthwhile, _vectors(shape.hidden_size), largest_crew))
+        worthwhile = words * max(sequences, _LOADING_ROWS) // _MEETING_WORK
+        crew = max(1, min(each // slices, worthwhile, vectors(shape.hidden_size), largest_crew))
         # Slices never wait for one another, but each packs and streams all of the weights.
-        cheap = weights <= _CACHED_WEIGHTS or (
+        cheap = words <= _CACHED_WEIGHTS or (
             sequences >= 12 and shape.rows >= _ROWS_PER_COPY * slices
         )
         choices.append((slices * crew, slices if cheap else -slices, slices, crew))
-    return max(choices)[2:]
+    busy, _, slices, crew = max(choices)
+    return Division(1 if shape.directions * busy == 1 else threads, slices, crew)
 
 
-def _block(cell: Cell, shape: Shape, chunk: int) -> int:
-    """The most rows in one product."""
-    most = _BLOCK_ROWS * (2 if _weights(cell, shape) > _STREAMED_WEIGHTS else 1)
-    return max(chunk, min(most, shape.rows))
+def _route(loop: str, precision: Precision, shape: Shape, side: int, slices: int) -> int:
+    if isinstance(precision, Int8):
+        return PACKED
+    rows, uses = -(-shape.rows // slices), 1 if side == INPUT else shape.steps
+    if loop == "backward":
+        return UNPACKED if rows <= FEW_ROWS and uses == 1 else PACK
+    # Each dot product ends in a sum across lanes, and few registers allow only a low tile.
+    columns = shape.matrices[side].columns
+    is_short = rows <= min(FEW_ROWS, columns // 2, 2 * precision.tile.vectors)
+    is_seldom = uses <= min(_FEW_STEPS, max(1, columns // 8))
+    return UNPACKED if is_short and is_seldom and isinstance(precision, Float32) else PACK
 
 
-def _buffers(
-    loop: str, cell: Cell, precision: Precision, shape: Shape, crew_size: int, chunk: int
-) -> tuple[dict[str, int], dict[str, int]]:
-    """The sizes in vectors of a worker's own buffers, and of those that its crew shares."""
-    inputs, hidden = _vectors(shape.input_size), _vectors(shape.hidden_size)
-    own_inputs, own_hidden = -(-inputs // crew_size), -(-hidden // crew_size)
-    gates, own_gates = hidden * cell.gates, own_hidden * cell.gates
-    block, widest = _block(cell, shape, chunk), max(inputs, hidden) + 2
-    words = LANES // precision.per_word  # that a vector of floats becomes
-    own = {
-        "states": chunk * (own_hidden * cell.states + 1),
-        "input_bias": own_gates,
-        "hidden_bias": own_gates,
-    }
-    if loop == "forward":
-        # int8 weights come packed, unless they are an exact input's float32.
-        input_words = LANES * shape.exact_input if precision.trailer else words
-        words = 0 if precision.trailer else words
-        is_used_once = block >= shape.rows and chunk == shape.batch
-        return own | {
-            "input_panels": (WIDEST if is_used_once else own_gates) * inputs * input_words + 4,
-            "hidden_panels": own_gates * hidden * words + 4,
-            "encoded": block * widest,  # the inputs, then the previous outputs
-            "operands": LANES * widest,  # a panel's rows of weights
-            "input_gates": block * (own_gates + 1),
-            "hidden_gates": chunk * (own_gates + 1),
-        }, {}
-    return own | {
-        "input_panels": own_inputs * (gates * words + 1),
-        "hidden_panels": own_hidden * (gates * words + 1),
-        "zeros": widest,
-        "encoded": 0 if precision.per_word == 1 else block * (gates // 2 + 2),
-        "gate_panel": block,
-        "operands": block * (inputs + 1),  # the inputs, then their gradient
-        "operand_panels": (block // precision.per_word + 2) * widest,
-    }, {
-        "input_gates": block * (gates + 1),
-        "hidden_gates": 0 if cell.adds_projections else block * (gates + 1),
-        "previous": block * (hidden + 1),
-    }
+def _place(buffers: Buffers, workers: list[Worker], start: int, *, shared: bool) -> int:
+    """Give these workers their buffers of one kind, and return where the next may start."""
+    for name, buffer in buffers.items():
+        if isinstance(buffer, Buffer) and buffer.shared == shared:
+            for worker in workers:
+                worker.offsets[name], worker.strides[name] = start, buffer.stride
+            start += buffer.rows * buffer.stride
+    return start + _GAP
 
 
-@lru_cache(maxsize=256)
-def make_plan(
-    loop: str, cell: Cell, precision: Precision, shape: Shape, threads: int, largest_crew: int
-) -> Plan:
-    slices, crew_size = _divide(cell, shape, threads, largest_crew)
-    if shape.directions * slices * crew_size == 1 or _work(cell, shape) < _THREAD_WORK:
-        threads = 1
+def make_plan(loop: str, precision: Precision, shape: Shape, division: Division) -> Plan:
+    threads, slices, crew_size = division
     sequences = -(-shape.batch // slices)
     chunks = -(-sequences // _BLOCK_ROWS)
     chunk = -(-sequences // chunks)
-    block = _block(cell, shape, chunk)
-    own, shared = _buffers(loop, cell, precision, shape, crew_size, chunk)
-    scratch = 0
-
-    def allocate(sizes: dict[str, int]) -> dict[str, int]:
-        nonlocal scratch
-        offsets = {}
-        for name, vectors in sizes.items():
-            offsets[name] = scratch
-            scratch += vectors * LANES
-        scratch += _GAP
-        return offsets
-
-    workers = []
-    for crew, (direction, part) in enumerate(product(range(shape.directions), range(slices))):
-        offsets = allocate(shared)
-        workers += [
+    block = max(chunk, min(_BLOCK_ROWS * (1 + (shape.weights > _STREAMED_WEIGHTS)), shape.rows))
+    routes = [_route(loop, precision, shape, side, slices) for side in range(len(shape.matrices))]
+    buffers_of = forward_buffers if loop == "forward" else backward_buffers
+    buffers = buffers_of(precision, shape, Share(crew_size, chunk, block, routes))
+    counters = [
+        vectors(sizeof(Sweep) // 4) * LANES + 2 * LANES * (crew + 1)
+        for crew in range(shape.directions * slices + 1)
+    ]
+    workers, end = [], counters[-1]
+    for number, (direction, part) in enumerate(product(range(shape.directions), range(slices))):
+        crew = [
             Worker(
                 direction,
                 part,
                 slices,
                 chunk,
                 block,
-                crew,
                 crew_size,
                 member,
-                **offsets,
-                **allocate(own),
+                counters[number],
+                tuple(routes),
             )
             for member in range(crew_size)
         ]
-    if threads == 1:  # they run in turn, so they can take turns with one set of buffers
-        scratch //= len(workers)
-        workers = [Worker.from_buffer_copy(workers[0]) for _ in workers]
-        for direction, worker in enumerate(workers):
-            worker.direction = direction
-    return Plan((Worker * len(workers))(*workers), threads, slices, crew_size, scratch)
+        # On one thread they run in turn, so they can take turns with one set of buffers.
+        end = _place(buffers, crew, end if threads > 1 else counters[-1], shared=True)
+        for worker in crew:
+            end = _place(buffers, [worker], end, shared=False)
+            for name, other in buffers.items():
+                if isinstance(other, int):
+                    worker.offsets[name] = worker.offsets[other]
+                    worker.strides[name] = worker.strides[other]
+        workers += crew
+    return Plan((Worker * len(workers))(*workers), counters[-1], end)

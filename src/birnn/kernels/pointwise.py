@@ -10,7 +10,7 @@ from birnn.kernels.vector import Integer, Vector
 
 gates_of = attribute("gates")
 states_of = attribute("states")
-saved_of = attribute("saved")
+taped_of = generated(lambda cell: cell.states + cell.saved)
 adds_projections = attribute("adds_projections")
 
 

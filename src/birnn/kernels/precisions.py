@@ -1,9 +1,11 @@
-"""How the operands of a product are stored, and the instruction that multiplies them.
+"""How the operands of a product are stored, and how they are multiplied.
 
 Every operand is 32-bit words. A word holds one float32, two bf16 or four int8 neighbours along
 the summed axis, so one tile and one layout serve all three.
 """
 
+from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import ClassVar
@@ -12,17 +14,18 @@ import numpy as np
 from llvmlite import ir
 from numpy.typing import NDArray
 
+from birnn.kernels import instructions
 from birnn.kernels.cpu import LANES, Cpu, TileSize, this_cpu
-from birnn.kernels.vector import FLOATS, Integer, Variable, Vector, call, join, shuffle
+from birnn.kernels.vector import FLOATS, Integer, Variable, Vector, join, shuffle
 
-_SHORT = ir.IntType(16)
+Floats = NDArray[np.float32]
 
 
 @dataclass(frozen=True, eq=False)
-class Float32:
+class Precision(ABC):
     cpu: Cpu
-    name: ClassVar[str] = "float32"
-    per_word: ClassVar[int] = 1
+    name: ClassVar[str]
+    per_word: ClassVar[int]
     trailer: ClassVar[int] = 0  # words of scales that follow an encoded row
 
     @property
@@ -30,54 +33,91 @@ class Float32:
         return self.cpu.instructions.float_tile
 
     @property
-    def unquantized(self) -> "Float32":
+    def unquantized(self) -> "Precision":
         return self
 
+    def words(self, floats: int) -> int:
+        return -(-floats // self.per_word)
+
+    def panel_depth(self, columns: int) -> int:
+        """The vectors in a panel of weights, which is packed four at a time."""
+        return -(-(self.words(columns) + self.trailer) // 4) * 4
+
+    @abstractmethod
     def dot(self, total: Vector, left: Vector, right: Vector) -> Vector:
-        return left * right + total
+        """Add the products of each word's numbers to its lane of the total."""
+
+    @abstractmethod
+    def encode_row(self, target: Integer, source: Integer, count: Integer) -> None:
+        """Write `count` floats as words, and zeros up to a whole vector of floats."""
 
     def finish(self, total: Vector, left_trailer: Integer, right_trailer: Integer) -> Vector:
         """Turn a tile's sum into floats."""
         return total
 
+    def interleave(self, rows: list[Vector]) -> Vector:
+        """Make words of `per_word` rows, lane by lane. Only gradients need this."""
+        raise NotImplementedError
+
+    def pack_weights(self, weights: Floats, gates: int) -> Floats:
+        """Make, ahead of any call, the panels that `pack_transposed` would."""
+        by_gate = weights.reshape(gates, -1, weights.shape[1])
+        rows = self._encode_weights(by_gate)
+        missing = self.panel_depth(weights.shape[1]) - rows.shape[2]
+        padded = np.pad(rows, [(0, 0), (0, -rows.shape[1] % LANES), (0, missing)])
+        return padded.reshape(gates, -1, LANES, padded.shape[2]).transpose(1, 0, 3, 2)
+
+    def _encode_weights(self, weights: Floats) -> Floats:
+        raise NotImplementedError
+
+    def _by_register(self, dot: Callable[..., ir.Value], *operands: Vector) -> Vector:
+        builder, lanes = operands[0].builder, self.cpu.instructions.register_lanes
+        sums = [
+            dot(self.cpu, builder, *(shuffle(builder, x.bits, x.bits, own) for x in operands))
+            for own in (range(first, first + lanes) for first in range(0, LANES, lanes))
+        ]
+        return operands[0].with_bits(join(builder, sums))
+
+
+class Float32(Precision):
+    name = "float32"
+    per_word = 1
+
+    def dot(self, total: Vector, left: Vector, right: Vector) -> Vector:
+        return left * right + total
+
     def encode_row(self, target: Integer, source: Integer, count: Integer) -> None:
-        """Write `count` floats as words, and zeros up to a whole vector of floats."""
-        stride = LANES // self.per_word
-        source.each_vector(
-            count,
-            Vector.constant(source.builder, 0),
-            lambda index, vector: target.write(self._narrow(vector), index * stride),
-        )
+        zero = Vector.constant(source.builder, 0)
+        source.each_vector(count, zero, lambda index, vector: target.store(vector, index * LANES))
 
     def interleave(self, rows: list[Vector]) -> Vector:
-        """Make words of `per_word` rows, lane by lane."""
         return rows[0]
 
-    def _narrow(self, vector: Vector) -> ir.Value:
-        return vector.value
+    def _encode_weights(self, weights: Floats) -> Floats:
+        return weights
 
 
-class BFloat16(Float32):
+class BFloat16(Precision):
     name = "bf16"
     per_word = 2
 
     def dot(self, total: Vector, left: Vector, right: Vector) -> Vector:
-        builder, name = total.builder, "llvm.x86.avx512bf16.dpbf16ps.512"
-        return Vector(builder, call(builder, name, FLOATS, total.value, left.bits, right.bits))
+        return self._by_register(instructions.dot_bf16, total, left, right)
+
+    def encode_row(self, target: Integer, source: Integer, count: Integer) -> None:
+        def narrow(index: Integer, vector: Vector) -> None:
+            target.write(instructions.to_bf16(self.cpu, vector), index * (LANES // 2))
+
+        source.each_vector(count, Vector.constant(source.builder, 0), narrow)
 
     def interleave(self, rows: list[Vector]) -> Vector:
-        builder, name = rows[0].builder, "llvm.x86.avx512bf16.cvtne2ps2bf16.512"
-        both = call(builder, name, ir.VectorType(_SHORT, 2 * LANES), rows[1].value, rows[0].value)
+        first, second = (instructions.to_bf16(self.cpu, row) for row in rows)
         order = [lane + LANES * row for lane in range(LANES) for row in range(2)]
-        return rows[0].with_bits(shuffle(builder, both, both, order))
-
-    def _narrow(self, vector: Vector) -> ir.Value:
-        name = "llvm.x86.avx512bf16.cvtneps2bf16.512"
-        return call(vector.builder, name, ir.VectorType(_SHORT, LANES), vector.value)
+        return rows[0].with_bits(shuffle(rows[0].builder, first, second, order))
 
 
-class Int8(Float32):
-    """A row is `low + step * byte`, with its own two scales; a weight is `scale * signed byte`."""
+class Int8(Precision):
+    """A row is `origin + step * byte`, with its own two scales; a weight is `scale * byte`."""
 
     name = "int8"
     per_word = 4
@@ -92,44 +132,14 @@ class Int8(Float32):
     def unquantized(self) -> Float32:
         return Float32(self.cpu)
 
-    @property
-    def _has_vnni(self) -> bool:
-        wide = self.cpu.instructions.register_lanes == 16
-        return ("avx512vnni" if wide else "avxvnni") in self.cpu.features
-
     def dot(self, total: Vector, left: Vector, right: Vector) -> Vector:
-        builder, lanes = total.builder, self.cpu.instructions.register_lanes
-
-        def register(vector: Vector, first: int) -> ir.Value:
-            return shuffle(builder, vector.bits, vector.bits, range(first, first + lanes))
-
-        sums = [
-            self._dot_register(builder, *(register(side, first) for side in (total, left, right)))
-            for first in range(0, LANES, lanes)
-        ]
-        return total.with_bits(join(builder, sums))
-
-    def _dot_register(
-        self, builder: ir.IRBuilder, total: ir.Value, left: ir.Value, right: ir.Value
-    ) -> ir.Value:
-        lanes = total.type.count
-        if self._has_vnni:
-            name = f"llvm.x86.avx512.vpdpbusd.{32 * lanes}"
-            return call(builder, name, total.type, total, left, right)
-        pair_up, widen = {
-            8: ("llvm.x86.avx2.pmadd.ub.sw", "llvm.x86.avx2.pmadd.wd"),
-            16: ("llvm.x86.avx512.pmaddubs.w.512", "llvm.x86.avx512.pmaddw.d.512"),
-        }[lanes]
-        octets = ir.VectorType(ir.IntType(8), 4 * lanes)
-        shorts = ir.VectorType(_SHORT, 2 * lanes)
-        pairs = call(builder, pair_up, shorts, *(builder.bitcast(x, octets) for x in (left, right)))
-        return builder.add(total, call(builder, widen, total.type, pairs, shorts([1] * 2 * lanes)))
+        return self._by_register(instructions.dot_int8, total, left, right)
 
     def finish(self, total: Vector, left_trailer: Integer, right_trailer: Integer) -> Vector:
-        step, low = left_trailer.broadcast(0), left_trailer.broadcast(1)
+        step, origin = left_trailer.broadcast(0), left_trailer.broadcast(1)
         scale, weight_sum = right_trailer.load(0), right_trailer.load(LANES)
         floats = Vector(total.builder, total.builder.sitofp(total.bits, FLOATS))
-        return floats * (step * scale) + low * weight_sum
+        return floats * (step * scale) + origin * weight_sum
 
     def encode_row(self, target: Integer, source: Integer, count: Integer) -> None:
         builder, first = source.builder, source.broadcast()
@@ -144,46 +154,35 @@ class Int8(Float32):
         low = lowest.get().reduce(Vector.at_most)
         high = highest.get().reduce(Vector.at_least)
         step = ((high - low) * (1 / 255) + poison.get().reduce(Vector.__add__)).at_least(1e-30)
-        inverse = 1 / step
+        inverse, shift = 1 / step, 0 if self.cpu.is_x86 else 128  # ARM's bytes are signed
 
         def quantize(index: Integer, vector: Vector) -> None:
-            rounded = (vector - low) * inverse + 2**23
-            octets = builder.trunc(rounded.bits, ir.VectorType(ir.IntType(8), LANES))
+            rounded = (vector - low) * inverse + (2**23 + shift)
+            octets = builder.trunc(rounded.bits, ir.VectorType(instructions.BYTE, LANES))
             target.write(octets, index * (LANES // 4))
 
         source.each_vector(count, low, quantize)
-        for offset, scale in enumerate((step, low)):
+        for offset, scale in enumerate((step, step * shift + low if shift else low)):
             target.write(
                 builder.extract_element(scale.value, count.like(0).value), (count + 3) // 4 + offset
             )
 
-    def pack_weights(self, weights: NDArray[np.float32], gates: int) -> NDArray[np.float32]:
-        """Quantize a matrix into the panels that `pack_for_forward` makes of floats."""
-        # Without VNNI, two products share a 16-bit sum that 8-bit weights would overflow.
-        limit = 127 if self._has_vnni else 63
-        by_gate = weights.reshape(gates, -1, weights.shape[1])
-        padded = np.pad(
-            by_gate, [(0, 0), (0, -by_gate.shape[1] % LANES), (0, -by_gate.shape[2] % 4)]
-        )
+    def _encode_weights(self, weights: Floats) -> Floats:
+        limit = 127 if instructions.sums_bytes_at_once(self.cpu) else 63
+        padded = np.pad(weights, [(0, 0), (0, 0), (0, -weights.shape[2] % 4)])
         scale = np.maximum(np.abs(padded).max(axis=2, keepdims=True) / limit, np.float32(1e-30))
         with np.errstate(invalid="ignore"):  # a NaN weight spreads through its scale
             octets = np.rint(padded / scale).astype(np.int8, order="C")
             sums = scale * octets.sum(axis=2, keepdims=True, dtype=np.float32)
-        rows = np.concatenate([octets.view(np.float32), scale, sums], axis=2)
-        return np.ascontiguousarray(
-            rows.reshape(gates, -1, LANES, rows.shape[2]).transpose(1, 0, 3, 2)
-        )
-
-
-Precision = Float32
+        return np.concatenate([octets.view(np.float32), scale, sums], axis=2)
 
 
 @cache
 def precision_for(name: str) -> Precision:
     """The one rule: a precision whose instruction this CPU lacks runs as float32."""
     cpu = this_cpu()
-    if name == "bf16" and "avx512bf16" in cpu.features:
+    if name == "bf16" and instructions.has_bf16(cpu):
         return BFloat16(cpu)
-    if name == "int8" and cpu.instructions.integer_tile:
+    if name == "int8" and instructions.has_int8(cpu):
         return Int8(cpu)
-    return Float32(cpu)
+    return Float32(cpu) if name == "float32" else precision_for("float32")

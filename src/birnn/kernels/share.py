@@ -8,9 +8,21 @@ from typing import Any, NamedTuple
 
 from birnn.kernels.cells import Cell
 from birnn.kernels.cpu import LANES
-from birnn.kernels.intrinsics import Rows, Span, clear, copy, integer_at, kernel, skip, vectors_in
-from birnn.kernels.pointwise import saved_of, states_of
-from birnn.kernels.records import Sweep, Worker
+from birnn.kernels.intrinsics import (
+    Rows,
+    Span,
+    address_of,
+    clear,
+    copy,
+    integer_at,
+    kernel,
+    skip,
+    vectors_in,
+)
+from birnn.kernels.pointwise import states_of
+from birnn.kernels.records import HIDDEN, OUTPUT_STATE, SIDES, STATES, Sweep, Worker
+
+_BIAS = len(SIDES)
 
 
 class Step(NamedTuple):
@@ -18,13 +30,40 @@ class Step(NamedTuple):
 
     address: Any
     place_stride: Any
-    places: Any  # of the chunk's first sequence, in Sweep.places
+    places: Any  # of each sequence, or 0 where they lie in order
+    first: Any  # of the chunk's sequences
     slices: Any
+
+
+@kernel
+def buffer(sweep: Sweep, worker: Worker, name: int) -> Rows:
+    return Rows(address_of(sweep) + worker.offsets[name], worker.strides[name])
+
+
+@kernel
+def _entry(table: int, sweep: Sweep, worker: Worker, place: int) -> int:
+    if place < 0:
+        return 0
+    before = (sweep.first_direction + worker.direction) * sweep.weight_count
+    return integer_at(table, before + place)
+
+
+@kernel
+def matrix_in(table: int, sweep: Sweep, worker: Worker, side: int) -> int:
+    """The address of this direction's matrix, in `Sweep.weights` or `Sweep.d_weights`."""
+    return _entry(table, sweep, worker, sweep.weight_places[side])
+
+
+@kernel
+def bias_in(table: int, sweep: Sweep, worker: Worker, side: int) -> int:
+    return _entry(table, sweep, worker, sweep.weight_places[_BIAS + side])
 
 
 @kernel
 def own_columns(worker: Worker, size: int) -> tuple[int, int]:
     """The first and the number of this member's columns, cut between vectors."""
+    if worker.crew_size == 1:
+        return 0, size
     first = vectors_in(size) * worker.member // worker.crew_size * LANES
     last = vectors_in(size) * (worker.member + 1) // worker.crew_size * LANES
     return first, min(last, size) - first
@@ -51,53 +90,83 @@ def _time(sweep: Sweep, worker: Worker, step: int) -> int:
 
 
 @kernel
+def _row_start(sweep: Sweep, time: int) -> int:
+    """How many rows come before this time."""
+    return integer_at(sweep.tables, time) if sweep.tables else time * sweep.batch
+
+
+@kernel
 def running(sweep: Sweep, worker: Worker, first: int, step: int) -> int:
     """How many sequences of the chunk that begins at `first` take this step."""
     time = _time(sweep, worker, step)
-    batch = integer_at(sweep.row_starts, time + 1) - integer_at(sweep.row_starts, time)
+    batch = _row_start(sweep, time + 1) - _row_start(sweep, time)
     return max(0, min(worker.chunk, own_sequences(worker, batch) - first))
 
 
 @kernel
 def _rows(sweep: Sweep, worker: Worker, first: int, address: int, place_stride: int) -> Step:
-    places = sweep.places + 2 * (worker.slice + first * worker.slices)
-    return Step(address, place_stride, places, worker.slices)
+    places = sweep.tables + 2 * (sweep.steps + 1) if sweep.tables else 0
+    return Step(address, place_stride, places, worker.slice + first * worker.slices, worker.slices)
 
 
 @kernel
 def rows_at(tensor: Any, sweep: Sweep, worker: Worker, first: int, step: int) -> Step:
-    """`tensor` is an address, a step stride and a place stride."""
-    position = integer_at(sweep.positions, _time(sweep, worker, step))
+    time = _time(sweep, worker, step)
+    position = _row_start(sweep, time) if sweep.packed else time
     return _rows(sweep, worker, first, tensor[0] + tensor[1] * position, tensor[2])
 
 
 @kernel
 def row_of(rows: Step, row: int) -> int:
-    return rows.address + rows.place_stride * integer_at(rows.places, row * rows.slices)
+    sequence = rows.first + row * rows.slices
+    place = integer_at(rows.places, sequence) if rows.places else sequence
+    return rows.address + rows.place_stride * place
 
 
 @kernel
-def columns_of(tensor: Any, column: int) -> Any:
-    return tensor[0] + column, tensor[1], tensor[2]
+def tensor_at(address: int, strides: Any, column: int) -> Any:
+    """For `rows_at`: a tensor of the Sweep's, from this column on."""
+    return address // 4 + column, strides[0], strides[1]
 
 
 @kernel
-def state_rows(states: int, sweep: Sweep, worker: Worker, first: int) -> Step:
-    own = states + worker.direction * sweep.batch * sweep.hidden_size
-    return _rows(sweep, worker, first, own, sweep.hidden_size)
+def first_state(sweep: Sweep, state: int) -> int:
+    return sweep.tensors[1 + state] // 4 if sweep.output_at > 1 else 0
 
 
 @kernel
-def tape_of(cell: Cell, sweep: Sweep, worker: Worker, first: int, step: int, unit: int) -> Rows:
-    """The tape's rows for a chunk at a step, from this hidden unit on."""
+def last_state(sweep: Sweep, state: int) -> int:
+    return sweep.tensors[sweep.last_states_at + state] // 4
+
+
+@kernel
+def input_of(sweep: Sweep) -> Any:
+    return tensor_at(sweep.tensors[0], sweep.input_strides, 0)
+
+
+@kernel
+def output_of(sweep: Sweep, worker: Worker, column: int) -> Any:
+    """This direction's part, from this column on."""
+    own = worker.direction * sweep.columns[HIDDEN] + column
+    return tensor_at(sweep.tensors[sweep.output_at], sweep.output_strides, own)
+
+
+@kernel
+def state_rows(states: int, size: int, sweep: Sweep, worker: Worker, first: int) -> Step:
+    own = states + (sweep.first_direction + worker.direction) * sweep.batch * size
+    return _rows(sweep, worker, first, own, size)
+
+
+@kernel
+def tape_of(sweep: Sweep, worker: Worker, first: int, step: int, column: int) -> Rows:
+    """The tape's rows for a chunk at a step, from this column on."""
     if not sweep.tape:
         return Rows(sweep.tape, sweep.tape)
-    per_unit = states_of(cell) + saved_of(cell)
-    width = vectors_in(sweep.hidden_size) * LANES * per_unit
-    row = worker.direction * integer_at(sweep.row_starts, sweep.steps)
-    row += integer_at(sweep.row_starts, _time(sweep, worker, step))
-    row += worker.slice + first * worker.slices
-    return Rows(sweep.tape + row * width + unit * per_unit, width * worker.slices)
+    row = worker.direction * _row_start(sweep, sweep.steps)
+    row += _row_start(sweep, _time(sweep, worker, step)) + worker.slice + first * worker.slices
+    return Rows(
+        sweep.tape // 4 + row * sweep.tape_stride + column, sweep.tape_stride * worker.slices
+    )
 
 
 @kernel
@@ -107,17 +176,18 @@ def span_of(tape: Rows, worker: Worker, rows: int) -> Span:
 
 
 @kernel
-def exchange_states(
-    cell: Cell, sweep: Sweep, worker: Worker, states: Rows, first: int, loading: bool
-) -> None:
+def exchange_states(cell: Cell, sweep: Sweep, worker: Worker, first: int, loading: bool) -> None:
     """Load a chunk's first states, or store its last."""
-    unit, units = own_columns(worker, sweep.hidden_size)
     count = chunk_size(sweep, worker, first)
-    if loading:
-        clear(states.address, count * states.stride)
+    for name in (STATES, OUTPUT_STATE):
+        states = buffer(sweep, worker, name)
+        clear(states.address, count * states.stride if loading else 0)
     for state in range(states_of(cell)):
-        outside = sweep.first_states[state] if loading else sweep.last_states[state]
-        rows = state_rows(outside + unit, sweep, worker, first)
+        size = sweep.heights[HIDDEN] if state else sweep.columns[HIDDEN]
+        unit, units = own_columns(worker, size)
+        states = buffer(sweep, worker, STATES if state else OUTPUT_STATE)
+        outside = first_state(sweep, state) if loading else last_state(sweep, state)
+        rows = state_rows(outside + unit, size, sweep, worker, first)
         for row in range(count if outside else 0):
             theirs = row_of(rows, row)
             ours = skip(states, row, state * vectors_in(units) * LANES).address
@@ -126,7 +196,8 @@ def exchange_states(
 
 @kernel
 def clear_padding(tensor: Any, sweep: Sweep, worker: Worker, first: int, columns: int) -> None:
-    for step in range(sweep.steps if sweep.padded else 0):
+    is_padded = not sweep.packed and _row_start(sweep, sweep.steps) < sweep.steps * sweep.batch
+    for step in range(sweep.steps if is_padded else 0):
         rows = rows_at(tensor, sweep, worker, first, step)
         for row in range(running(sweep, worker, first, step), chunk_size(sweep, worker, first)):
             clear(row_of(rows, row), columns)

@@ -5,13 +5,13 @@ from collections.abc import Callable
 from llvmlite import ir
 
 from birnn.kernels.cells import Cell
-from birnn.kernels.cpu import LANES
-from birnn.kernels.intrinsics import generated, kernel, record_reader, static
+from birnn.kernels.intrinsics import address_of, generated, kernel, record_reader, static
 from birnn.kernels.precisions import Precision
 from birnn.kernels.records import Sweep, Worker
 from birnn.kernels.vector import INT32, INT64, Integer, call
 
 _sweep_at, _worker_at = map(record_reader, (Sweep, Worker))
+_DRAWN = Sweep.drawn.offset // 4
 _FLUSH_DENORMALS = 0x8040  # MXCSR's flush-to-zero and denormals-are-zero bits
 _SPINS_BEFORE_PAUSING = 2000
 
@@ -57,7 +57,7 @@ def meet(sweep: Sweep, worker: Worker) -> None:
     """Wait until the whole crew has come this far."""
     if worker.crew_size == 1:
         return
-    counter = sweep.barriers + worker.crew * 2 * LANES
+    counter = address_of(sweep) + worker.counter
     everyone = (_increment(counter) // worker.crew_size + 1) * worker.crew_size
     spins = 0
     while _read(counter) < everyone:
@@ -68,22 +68,23 @@ def meet(sweep: Sweep, worker: Worker) -> None:
 
 def thread_function(
     loop: Callable[[Cell, Precision, Sweep, Worker], None], cell: Cell, precision: Precision
-) -> Callable[[int], None]:
+) -> Callable[[int], int]:
     """The function of a `Sweep`'s address, in bytes, that runs `loop` for these static values."""
     the_cell, the_precision = static(cell), static(precision)
 
-    def run(address: int) -> None:
+    def run(address: int) -> int:
         sweep = _sweep_at(address // 4, 0)
         if sweep.count_threads:  # the same thread each time finds its buffers in its own cache
             number, threads = _call_c(sweep.thread_number), _call_c(sweep.count_threads)
         else:
-            number, threads = _increment(address // 4), sweep.worker_count
+            number, threads = _increment(address // 4 + _DRAWN), sweep.threads
         if threads < sweep.crew_size:
             sweep.refused = 1  # a crew would wait for ever
-            return
+            return 0
         mode = _set_float_mode(the_precision(), -1, _FLUSH_DENORMALS)
         for index in range(number, sweep.worker_count, threads):
             loop(the_cell(), the_precision(), sweep, _worker_at(sweep.workers, index))
         _set_float_mode(the_precision(), 0, mode)
+        return 0
 
     return run

@@ -150,6 +150,10 @@ class Integer:
     def compare(self, comparison: str, other: Integer | int) -> ir.Value:
         return self.builder.icmp_signed(comparison, self.value, self.like(other).value)
 
+    def at_most(self, limit: Integer | int) -> Integer:
+        chosen = self.builder.select(self.compare("<", limit), self.value, self.like(limit).value)
+        return Integer(self.builder, chosen)
+
     @contextmanager
     def times(self) -> Iterator[Integer]:
         """Repeat the block this many times, counting from zero."""

@@ -1,4 +1,4 @@
-"""A stack of layers as an autograd function."""
+"""A call as an autograd function."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,47 +7,51 @@ import torch
 from torch import Tensor
 
 from birnn.layers import stock
+from birnn.layers.calls import Call, Needs
+from birnn.layers.design import STOCK_CELLS, Form
+from birnn.layers.layout import Ragged
 from birnn.layers.memory import with_dense_rows
-from birnn.layers.support import eager_under_compile, is_plain
-from birnn.layers.sweeps import Stack
+from birnn.layers.support import eager_under_compile, is_plain, is_profiling, profiled
+
+Setting = tuple[Call, Ragged | None, int, int]  # and the weights' table, and how many states
 
 
 class Differentiable(torch.autograd.Function):
     """The tape holds its own copy of the states, so the output may be changed in place."""
 
     @staticmethod
-    def forward(ctx: Any, stack: Stack, states: int, x: Tensor, *others: Tensor) -> Any:
-        """`others` are so many initial states, then the weights."""
-        output, final, saved = stack.forward(x, others[:states], others[states:], taping=True)
-        ctx.stack, ctx.states, ctx.output_shape = stack, states, output.shape
+    def forward(ctx: Any, setting: Setting, x: Tensor, *others: Tensor) -> Any:
+        """`others` are the initial states, then the weights."""
+        call, ragged, weights, states = ctx.setting = setting
+        saved: list[Tensor | None] = [x, None]
+        results = call.forward(
+            [t.data_ptr() for t in (x, *others[:states])], weights, ragged, saved
+        )
         ctx.save_for_backward(*saved, *others)
         ctx.set_materialize_grads(False)
-        return output, *final
+        return tuple(results)
 
     @staticmethod
     @eager_under_compile
-    def backward(ctx: Any, d_output: Tensor | None, *d_final: Tensor | None) -> Any:
-        stack, states, tensors = ctx.stack, ctx.states, ctx.saved_tensors
-        saved, others = tensors[: 2 * stack.layers], tensors[2 * stack.layers :]
-        needed = ctx.needs_input_grad[2:]
-        if d_output is None:
-            d_output = saved[0].new_zeros(()).expand(ctx.output_shape)
-        d_results = d_output, *d_final
+    def backward(ctx: Any, *d_results: Tensor | None) -> Any:
+        (call, ragged, _, states), tensors = ctx.setting, ctx.saved_tensors
+        saved, others = tensors[: 3 * call.design.layers], tensors[3 * call.design.layers :]
+        needed = ctx.needs_input_grad[1:]
         if torch.is_grad_enabled() or not all(is_plain(d) for d in d_results if d is not None):
-            inputs = saved[0], *others
-            return None, None, *_through_stock(stack, inputs, states, needed, d_results)
+            return None, *_through_stock(ctx.setting, saved, others, needed, d_results)
+        d_output, *d_final = d_results
         # A saved-tensor hook may hand back a copy with other strides.
-        d_input, d_initial, d_weights = stack.backward(
-            [with_dense_rows(tensor) for tensor in saved],
+        arguments = (
+            [None if tensor is None else with_dense_rows(tensor) for tensor in saved],
             [weight.contiguous() for weight in others[states:]],
-            with_dense_rows(d_output),
-            [None if d is None else d.contiguous() for d in d_final],
-            for_input=needed[0],
-            for_states=any(needed[1 : 1 + states]),
-            for_weights=any(needed[1 + states :]),
+            ragged,
+            [None if d_output is None else with_dense_rows(d_output)]
+            + [None if d is None else d.contiguous() for d in d_final],
+            Needs(needed[0], any(needed[1 : 1 + states]), any(needed[1 + states :])),
         )
+        run = profiled(call.backward, f"{call} backward") if is_profiling() else call.backward
+        d_input, d_initial, d_weights = run(*arguments)
         return (
-            None,
             None,
             d_input if needed[0] else None,
             *(d_initial or [None] * states),
@@ -56,22 +60,40 @@ class Differentiable(torch.autograd.Function):
 
 
 def _repeat_on_stock(
-    stack: Stack, x: Tensor, states: list[Tensor], weights: list[Tensor]
-) -> stock.Results:
-    cell, _, layout, hidden_size, directions, layers = stack
-    bias = weights[-1].dim() == 1
-    operator = stock.Operator(cell.name.upper(), weights, bias, layers, 0, True, directions == 2)
-    states = states or [x.new_zeros(layers * directions, layout.batch, hidden_size)] * cell.states
-    if layout.lengths is not None:
-        return stock.run_padded(operator, x, states, torch.from_numpy(layout.lengths))
-    sizes = None if layout.batch_sizes is None else torch.from_numpy(layout.batch_sizes)
-    return stock.run(operator, x, states, sizes)
+    setting: Setting, x: Tensor, others: list[Tensor], masks: Sequence[Tensor | None]
+) -> list[Tensor]:
+    """The results, but for axes of length one."""
+    call, ragged, _, count = setting
+    design, weights, is_packed = call.design, others[count:], call.form is Form.PACKED
+    if design.cell not in STOCK_CELLS.values():
+        raise RuntimeError(f"the {design.cell.name} cell has only plain first derivatives")
+
+    def time_major(tensor: Tensor) -> Tensor:
+        tensor = tensor.transpose(0, 1) if call.axes == (1, 0) else tensor
+        return tensor if is_packed else tensor.reshape(call.steps, call.batch, -1)
+
+    shapes = [(design.layers, design.directions, call.batch, size) for size in design.state_sizes]
+    states = list(map(Tensor.reshape, others[:count], shapes)) or list(map(x.new_zeros, shapes))
+    x, each, finals = time_major(x), len(weights) // design.layers, []
+    for layer, mask in enumerate(masks):
+        own, initial = weights[layer * each :][:each], [state[layer] for state in states]
+        both = design.directions == 2
+        operator = stock.Operator(design.cell.name.upper(), own, design.bias, 1, 0, True, both)
+        x = x if mask is None else x * time_major(mask)
+        if ragged and not is_packed:
+            x, final = stock.run_padded(operator, x, initial, ragged.lengths(call.steps))
+        else:
+            sizes = ragged.batch_sizes(call.steps) if ragged else None
+            x, final = stock.run(operator, x, initial, sizes)
+        finals.append(final)
+    final = [torch.cat(parts) for parts in zip(*finals, strict=True)]
+    return [x.transpose(0, 1) if call.axes == (1, 0) else x, *final[call.shares_output :]]
 
 
 def _through_stock(
-    stack: Stack,
-    inputs: Sequence[Tensor],
-    states: int,
+    setting: Setting,
+    saved: Sequence[Tensor],
+    others: Sequence[Tensor],
     needed: Sequence[bool],
     d_results: Sequence[Tensor | None],
 ) -> list[Tensor | None]:
@@ -79,10 +101,12 @@ def _through_stock(
     differentiable = torch.is_grad_enabled()
     with torch.enable_grad(), torch.autocast("cpu", enabled=False):
         # A view of its own keeps a tied weight from being given its whole gradient twice.
-        x, *others = inputs = [tensor.view_as(tensor) for tensor in inputs]
-        output, final = _repeat_on_stock(stack, x, others[:states], others[states:])
-    pairs = zip((output, *final), d_results, strict=True)
-    results, gradients = zip(*[pair for pair in pairs if pair[1] is not None], strict=True)
+        inputs = [tensor.view_as(tensor) for tensor in (saved[0], *others)]
+        pairs = zip(
+            _repeat_on_stock(setting, inputs[0], inputs[1:], saved[1::3]), d_results, strict=True
+        )
+        results = [result.reshape(d.shape) for result, d in pairs if d is not None]
+    gradients = [d for d in d_results if d is not None]
     wanted = [tensor for tensor, is_needed in zip(inputs, needed, strict=True) if is_needed]
     found = iter(torch.autograd.grad(results, wanted, gradients, create_graph=differentiable))
     return [next(found) if is_needed else None for is_needed in needed]

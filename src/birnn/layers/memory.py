@@ -1,33 +1,55 @@
 """Buffers for the kernels, and their addresses in words."""
 
-import ctypes
 import math
 import threading
 import weakref
+from array import array
 from collections import deque
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
+from torch._C._dynamo.guards import (  # type: ignore[attr-defined]
+    _empty_strided_cpu as _small,  # what compiled graphs use: a third of `torch.empty`'s time
+)
 
 from birnn.kernels.cpu import LANES
 
 _LARGE_WORDS = 1 << 16  # malloc gives such blocks back to the system when they are freed
 _KEPT_WORDS = 1 << 26
-_CPU = torch.device("cpu")
-_thread = threading.local()
 # A deque needs no lock, which a finalizer could not safely take.
 _spares: deque[NDArray[np.float32]] = deque()
 
 
-def address(tensor: Tensor) -> int:
-    return tensor.data_ptr() // 4
+class Room:
+    """Aligned memory, which lasts as long as this does."""
+
+    def __init__(self, words: int) -> None:
+        block = np.empty(words + LANES, np.float32)
+        self.words, self.floats = words, block[_first_aligned(block) :][:words]
+        self.bytes = self.floats.view(np.uint8).data
+        self.start = self.floats.ctypes.data  # in bytes
 
 
-def record_address(record: ctypes.Structure | ctypes.Array) -> int:
-    return ctypes.addressof(record) // 4
+class Table(NamedTuple):
+    """Integers for a kernel to read, which last as long as this does."""
+
+    address: int
+    integers: array
+
+
+def table(integers: Iterable[int]) -> Table:
+    own = array("q", integers)
+    return Table(own.buffer_info()[0] >> 2, own)
+
+
+def addresses(tensors: Iterable[Tensor]) -> Table:
+    return table([tensor.data_ptr() >> 2 for tensor in tensors])
 
 
 def _keep(block: NDArray[np.float32]) -> None:
@@ -49,28 +71,49 @@ def _block(words: int) -> NDArray[np.float32]:
     return np.empty(words, np.float32)
 
 
-def _aligned(block: NDArray[np.float32], words: int) -> NDArray[np.float32]:
-    first = -block.ctypes.data // 4 % LANES
-    return block[first : first + words]
+def _first_aligned(block: NDArray[np.float32]) -> int:
+    return -block.ctypes.data // 4 % LANES
 
 
-def empty(*shape: int) -> Tensor:
-    """An aligned float32 tensor. Large ones are recycled: new pages cost more than filling them."""
-    words = math.prod(shape)
-    if words < _LARGE_WORDS:
-        return torch.empty(*shape, dtype=torch.float32, device=_CPU)
-    block = _block(words + LANES)
-    view = _aligned(block, words).reshape(shape)
+def _large(shape: Sequence[int], strides: Sequence[int]) -> Tensor:
+    """Recycled, because new pages cost more than filling them."""
+    block = _block(math.prod(shape) + LANES)
+    offset, steps = 4 * _first_aligned(block), [4 * stride for stride in strides]
+    view: NDArray[np.float32] = np.ndarray(shape, np.float32, block, offset, steps)
     weakref.finalize(view, _keep, block).atexit = False
     return torch.from_numpy(view)
 
 
-def scratch(words: int) -> Tensor:
+def dense_strides(shape: Sequence[int]) -> tuple[int, ...]:
+    return tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
+
+
+def allocator(shape: Sequence[int], strides: Sequence[int] = ()) -> Callable[[], Tensor]:
+    """Makes aligned float32 tensors. The strides may put the axes in another order."""
+    layout = tuple(shape), tuple(strides) or dense_strides(shape)
+    if math.prod(shape) < _LARGE_WORDS:
+        return partial(_small, *layout, torch.float32)
+    return partial(_large, *layout)
+
+
+def empty(words: int) -> Tensor:
+    return _small((words,), (1,), torch.float32) if words < _LARGE_WORDS else _large((words,), (1,))
+
+
+class _Thread(threading.local):
+    scratch = Room(0)
+
+
+_thread = _Thread()
+
+
+def scratch(words: int) -> Room:
     """Room for one kernel call. Each Python thread reuses its own, up to 128 MiB."""
-    kept = getattr(_thread, "scratch", None)
-    if kept is None or kept.numel() < words:
-        kept = torch.from_numpy(_aligned(np.empty(words + LANES, np.float32), words))
-        _thread.scratch = kept if words <= _KEPT_WORDS // 2 else None
+    kept = _thread.scratch
+    if kept.words < words:
+        kept = Room(words)
+        if words <= _KEPT_WORDS // 2:
+            _thread.scratch = kept
     return kept
 
 

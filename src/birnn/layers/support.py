@@ -5,18 +5,24 @@ from typing import Any, TypeVar
 
 import torch
 from torch import Tensor, nn
+from torch._C import _are_functorch_transforms_active, _is_tracing, _len_torch_dispatch_stack
 from torch._C._dynamo import eval_frame
-from torch.autograd import forward_ad
+from torch.autograd import forward_ad, profiler
+from torch.compiler import is_compiling
 
 from birnn.kernels.precisions import BFloat16, precision_for
 
-_PLAIN_TYPES = Tensor, nn.Parameter
+PLAIN_TYPES = Tensor, nn.Parameter
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def bf16_pays() -> bool:
-    """Whether this CPU multiplies bf16 natively, so that autocast makes the layers faster."""
-    return isinstance(precision_for("bf16"), BFloat16)
+    """Whether this CPU multiplies bf16 natively, so that autocast makes the layers faster.
+
+    ARM's instruction is often no faster than its float32, and has not been timed.
+    """
+    precision = precision_for("bf16")
+    return isinstance(precision, BFloat16) and precision.cpu.is_x86
 
 
 def eager_under_compile(function: Function) -> Function:
@@ -32,22 +38,55 @@ def eager_under_compile(function: Function) -> Function:
 def is_being_recorded() -> bool:
     """Whether something is following PyTorch's operators, and would miss the kernels' work."""
     return (
-        torch.compiler.is_compiling()
-        or torch.jit.is_tracing()
-        or torch._C._len_torch_dispatch_stack() > 0
-        or torch._C._are_functorch_transforms_active()
+        is_compiling()
+        or _is_tracing()
+        or _len_torch_dispatch_stack() > 0
+        or _are_functorch_transforms_active()
         or forward_ad._current_level >= 0
     )
 
 
-def is_plain(tensor: Any, other_dtype: torch.dtype | None = None) -> bool:
-    """Whether this is a float32 tensor whose memory the kernels can read."""
-    if type(tensor) not in _PLAIN_TYPES or not tensor.is_cpu:
-        return False
+def is_fx_leaf(module: nn.Module, input: Any) -> bool:
+    """Whether torch.fx is tracing a module that would be one node if it were torch.nn's."""
+    is_ours = type(module).forward.__module__.startswith("birnn.layers.")
+    return is_ours and isinstance(input, torch.fx.Proxy)
+
+
+def as_fx_node(module: nn.Module, input: Any, hx: Any, **options: Any) -> Any:
+    tracer = input.tracer
+    return tracer.create_proxy("call_module", tracer.path_of_module(module), (input, hx), options)
+
+
+def is_profiling() -> bool:
+    return profiler._is_profiler_enabled
+
+
+def profiled(function: Function, name: str) -> Function:
+    return profiler.record_function(name)(function)
+
+
+def describe(tensor: Any) -> tuple[Any, ...]:
+    """All that decides how the kernels could read this, in a form that can key a cache."""
+    if type(tensor) not in PLAIN_TYPES:
+        return (type(tensor),)
     try:
         start = tensor.data_ptr()
-    except RuntimeError:  # sparse, batched or otherwise without storage
-        return False
-    if tensor.dtype is not torch.float32:
-        return start != 0 and tensor.dtype is other_dtype
-    return start != 0 and start % 4 == 0 and not (tensor.is_nested or tensor.is_neg())
+        is_readable = start != 0 and not start & 3 and tensor.is_cpu and not tensor.is_neg()
+        return tensor.dtype, tensor.shape, is_readable, tensor.stride()
+    except RuntimeError:  # sparse, nested, batched or otherwise without storage
+        return (Tensor,)
+
+
+def obstacle(description: tuple[Any, ...], other_dtype: torch.dtype | None = None) -> str | None:
+    """What keeps the kernels from reading a tensor, to follow "it is"."""
+    if len(description) == 1:
+        (kind,) = description
+        return "not a dense tensor" if kind is Tensor else f"a {kind.__name__}"
+    dtype, shape, is_readable, _ = description
+    if dtype not in (torch.float32, other_dtype):
+        return str(dtype).removeprefix("torch.")
+    return "empty" if 0 in shape else None if is_readable else "not in the CPU's plain memory"
+
+
+def is_plain(tensor: Any) -> bool:
+    return not obstacle(describe(tensor))

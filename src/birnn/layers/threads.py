@@ -5,62 +5,104 @@ A second pool would compete with PyTorch's workers, which spin between operators
 
 import ctypes
 import os
+import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from contextlib import suppress
+from ctypes import CFUNCTYPE, c_char_p, c_int32, c_void_p
+from functools import cache, partial
+from pathlib import Path
 from typing import NamedTuple
 
 import torch
 
-from birnn.kernels.records import Sweep
+from birnn.kernels.cache import Code
 
-_function = cache(ctypes.CFUNCTYPE(None, ctypes.c_void_p))
-_Parallel = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_uint, ctypes.c_uint)
+Launch = Callable[[int], object]  # given a `Sweep`'s address
 
 
 class OpenMP(NamedTuple):
-    parallel: Callable[[int, int, int, int], None]
-    thread_number: int  # from here on, C functions that the kernels call
-    count_threads: int
-    pause: int
+    launcher: Callable[[Code, int], Launch]
+    callbacks: tuple[int, ...]  # C functions: a thread's number, their count, and a pause
 
 
-def _find_openmp() -> OpenMP | None:
-    try:
-        library = ctypes.CDLL(torch._C.__file__)  # a look-up searches what it links, too
-        names = "omp_get_thread_num", "omp_get_num_threads", "sched_yield"
-        addresses = (ctypes.cast(library[name], ctypes.c_void_p).value or 0 for name in names)
-        return OpenMP(_Parallel(("GOMP_parallel", library)), *addresses)
-    except (OSError, AttributeError):
-        return None
+class _Location(ctypes.Structure):
+    """The `ident_t` with which a compiler tells the runtime where a parallel region is."""
+
+    _fields_ = [("numbers", c_int32 * 4), ("source", c_char_p)]
 
 
-openmp = _find_openmp()
-_forked = False
+_LOCATION = ctypes.pointer(_Location((0, 2, 0, 0), b";birnn;kernel;0;0;;"))
+
+
+def _gnu(library: ctypes.CDLL) -> Callable[[Code, int], Launch]:
+    parallel = CFUNCTYPE(None, c_void_p, c_void_p, c_int32, c_int32)(("GOMP_parallel", library))
+    return lambda code, threads: lambda sweep: parallel(code.entry, sweep, threads, 0)
+
+
+def _intel(library: ctypes.CDLL) -> Callable[[Code, int], Launch]:
+    """Intel's runtime, which PyTorch uses on Windows, and LLVM's."""
+    own_number, ask_for, fork = (
+        library[f"__kmpc_{name}"] for name in ("global_thread_num", "push_num_threads", "fork_call")
+    )
+    fork.argtypes = c_void_p, c_int32, c_void_p  # and then the task's own, which are variadic
+
+    def launch(code: Code, threads: int, sweep: int) -> None:
+        ask_for(_LOCATION, own_number(_LOCATION), threads)
+        fork(_LOCATION, 1, code.task, c_void_p(sweep))
+
+    return lambda code, threads: partial(launch, code, threads)
+
+
+def openmp_in(path: str) -> OpenMP | None:
+    for runtime in (_intel, _gnu):
+        with suppress(OSError, AttributeError):
+            library = ctypes.CDLL(path)
+            if sys.platform == "win32":
+                pause = ctypes.CDLL("kernel32").SwitchToThread
+            else:
+                pause = library.sched_yield
+            functions = library.omp_get_thread_num, library.omp_get_num_threads, pause
+            callbacks = tuple(ctypes.cast(function, c_void_p).value or 0 for function in functions)
+            return OpenMP(runtime(library), callbacks)
+    return None
+
+
+# Except on Windows, a look-up in a library also searches those that it links.
+openmp = openmp_in(
+    str(Path(torch.__file__).parent / "lib" / "libiomp5md.dll")
+    if sys.platform == "win32"
+    else torch._C.__file__
+)
+available: Callable[[], int] = torch.get_num_threads
 
 
 def _after_fork() -> None:
-    global _forked
-    _forked = True  # OpenMP would wait for threads that the child does not have
+    global available
+    available = lambda: 1  # noqa: E731 - a team would wait for threads that the child lacks
 
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_after_fork)
 
 
-def available() -> int:
-    return 1 if _forked else torch.get_num_threads()
+@cache
+def _pool() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(os.cpu_count(), "birnn")  # it starts a thread only when all are busy
 
 
-def run(kernel: int, sweep: Sweep, threads: int) -> None:
-    argument, function = ctypes.addressof(sweep), _function(kernel)
-    if threads == 1:
-        for _ in range(sweep.worker_count):
-            function(argument)
-    elif openmp:
-        sweep.thread_number, sweep.count_threads, sweep.pause = openmp[1:]
-        # Always the whole team: libgomp ends the threads that a smaller one leaves idle.
-        openmp.parallel(kernel, argument, threads, 0)
-    else:
-        with ThreadPoolExecutor(threads) as pool:
-            list(pool.map(function, [argument] * sweep.worker_count))
+def _on_python_threads(function: Launch, threads: int, sweep: int) -> None:
+    others = [_pool().submit(function, sweep) for _ in range(threads - 1)]
+    try:
+        function(sweep)
+    finally:  # the sweep's memory must outlast them
+        for other in others:
+            other.result()
+
+
+def launcher(code: Code, threads: int) -> Launch:
+    """Without OpenMP, the kernel is entered once for each thread."""
+    if threads > 1 and openmp:
+        return openmp.launcher(code, threads)
+    function = CFUNCTYPE(None, c_void_p)(code.entry)
+    return function if threads == 1 else partial(_on_python_threads, function, threads)

@@ -10,6 +10,7 @@ Both directions use the same cell; the backward one is handed H_{t+1}.
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from birnn.kernels.records import MOST_STATES
 from birnn.kernels.vector import Vector
 
 Vectors = tuple[Vector, ...]
@@ -17,7 +18,7 @@ Vectors = tuple[Vector, ...]
 
 @dataclass(frozen=True, eq=False)
 class Cell:
-    name: str  # of PyTorch's operator
+    name: str  # of PyTorch's operator, if it has one
     gates: int
     states: int  # the first is H, the output
     saved: int
@@ -27,3 +28,10 @@ class Cell:
     derivative: Callable[[Vectors, Vectors, Vectors], tuple[Vectors, Vectors, Vectors]]
     # Whether the cell reads only x + h, so that d x and d h can share a buffer.
     adds_projections: bool = True
+
+    def __deepcopy__(self, memo: object) -> "Cell":
+        return self  # kernels are compiled for a cell by its identity
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.states <= MOST_STATES:
+            raise ValueError(f"a cell has 1 to {MOST_STATES} states, not {self.states}")
