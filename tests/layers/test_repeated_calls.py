@@ -68,9 +68,8 @@ def misaligned(x):
         lambda x: x.transpose(0, 1),
         torch._neg_view,
         misaligned,
-        torch.Tensor.to_sparse,
     ],
-    ids=["shorter", "transposed", "negated", "misaligned", "sparse"],
+    ids=["shorter", "transposed", "negated", "misaligned"],
 )
 def test_another_kind_of_input(warm, other):
     ours, theirs, x, state = warm
@@ -83,8 +82,9 @@ def test_another_kind_of_input(warm, other):
     [
         torch.Tensor.double,
         torch.Tensor.numpy,
+        torch.Tensor.to_sparse,
         lambda x: x.to_sparse_csr(),
-        lambda x: torch.nested.nested_tensor(list(x)),
+        lambda x: torch.nested.nested_tensor([x[0], x[1, :2]]),
     ],
 )
 def test_input_that_pytorch_refuses(warm, wrong):
