@@ -6,12 +6,12 @@ from birnn.kernels.cpu import this_cpu
 from birnn.kernels.precisions import precision_for
 from birnn.layers import memory
 from birnn.layers.prepare import prepare
-from birnn.layers.sweeps import sweeper
+from birnn.layers.sweeps import sweepers
 
 
 def forget_calls():
     prepare.cache_clear()
-    sweeper.cache_clear()
+    sweepers.cache_clear()
 
 
 @pytest.fixture(autouse=True)

@@ -42,7 +42,7 @@ class Sweep(Structure):
         # first states are the final ones.
         *_integers("tensors", 2 + 2 * MOST_STATES),
         # These are the same for calls of one shape.
-        *_integers("steps output_at last_states_at"),  # the last two are places in `tensors`
+        *_integers("steps batch output_at last_states_at"),  # the last two are places in `tensors`
         *_integers("input_strides output_strides", 2),
         # These are for going back.
         *_integers("d_weights"),  # as `weights`, with a copy for each slice of the batch
@@ -51,7 +51,7 @@ class Sweep(Structure):
         *_integers("threads workers worker_count crew_size"),
         *_integers("thread_number count_threads pause"),  # C functions, in bytes
         *_integers("first_direction"),  # how many directions the earlier layers have
-        *_integers("batch packed"),
+        *_integers("packed"),
         *_integers("exact_input"),  # W_xh is float32, though the precision is int8
         *_integers("heights columns", len(SIDES)),  # of one gate's part of each matrix
         # A direction has so many weights. Each matrix, then each bias, is at this place or at -1.

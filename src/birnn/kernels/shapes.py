@@ -27,7 +27,7 @@ class Shape(NamedTuple):
     input_size: int
     hidden_size: int
     directions: int
-    batch: int
+    batch: int  # at most
     rows: int  # at most
     proj_size: int = 0
     exact_input: bool = False

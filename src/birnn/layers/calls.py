@@ -12,7 +12,7 @@ from birnn.layers import memory
 from birnn.layers.design import AXES, Design, Form
 from birnn.layers.layout import Ragged
 from birnn.layers.memory import allocator, dense_strides
-from birnn.layers.sweeps import Sweeper, sweeper
+from birnn.layers.sweeps import Sweeper, sweepers
 
 
 class Sizes(NamedTuple):
@@ -67,7 +67,7 @@ class Call:
         given = self._along(strides or dense_strides((*self.leading, design.input_size)))
         made = self._along(self._strides(design.output_size))
         at = self.output_at = 1 + design.cell.states * has_states
-        shapes = at + len(self.new_results), self.steps, at, at + 1 - self.shares_output
+        shapes = at + len(self.new_results), self.steps, self.batch, at, at + 1 - self.shares_output
         self.sweepers = self._sweepers("forward")
         *self.earlier, self.last = (
             sweep.bind(*shapes, *(made if layer else given), *made)
@@ -129,6 +129,7 @@ class Call:
             sweep = self._backward_sweepers[layer].bind(
                 2 * at,
                 self.steps,
+                self.batch,
                 at,
                 at + 1,
                 *self._along(x.stride()),
@@ -171,13 +172,10 @@ class Call:
         return mask
 
     def _sweepers(self, loop: str) -> list[Sweeper]:
-        design, packed = self.design, self.form is Form.PACKED
-        rows = self.rows + -self.rows % (1 << (self.rows // 16).bit_length())  # to share plans
-        return [
-            sweeper(loop, design, layer, self.precision, shape, packed, self.threads)
-            for layer in range(design.layers)
-            for shape in [design.shape(layer, self.batch, rows, self.exact_input)]
-        ]
+        # No slice may be empty, and there is at most one for each thread.
+        batch = _rounded_up(self.batch) if self.batch > self.threads else self.batch
+        options = self.exact_input, self.form is Form.PACKED, self.threads
+        return sweepers(loop, self.design, self.precision, batch, _rounded_up(self.rows), *options)
 
     @cached_property
     def _backward_sweepers(self) -> list[Sweeper]:
@@ -198,6 +196,11 @@ class Call:
                 for rows, *columns in self.design.weight_shapes(layer)
             ] * self.design.directions
         return allocators
+
+
+def _rounded_up(count: int) -> int:
+    """To one of four sizes in each doubling, so that calls of like sizes share a plan."""
+    return count + -count % (1 << (count // 8).bit_length())
 
 
 def _gather(parts: Tensor, weight: Tensor) -> Tensor:

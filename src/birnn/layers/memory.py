@@ -85,7 +85,10 @@ def _large(shape: Sequence[int], strides: Sequence[int]) -> Tensor:
 
 
 def dense_strides(shape: Sequence[int]) -> tuple[int, ...]:
-    return tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
+    strides = [1]
+    for size in shape[:0:-1]:
+        strides.append(strides[-1] * size)
+    return tuple(reversed(strides))
 
 
 def allocator(shape: Sequence[int], strides: Sequence[int] = ()) -> Callable[[], Tensor]:

@@ -69,20 +69,10 @@ class Sweeper:
         return Sweeper(self.loop, self.precision, self.shape, division, sweep)
 
 
-@lru_cache(maxsize=512)
-def sweeper(
-    loop: str,
-    design: Design,
-    layer: int,
-    precision: Precision,
-    shape: Shape,
-    packed: bool,
-    count: int,
-) -> Sweeper:
+def _record(design: Design, layer: int, shape: Shape, packed: bool) -> Sweep:
     matrices, columns = shape.matrices, tape_columns(shape)
-    sweep = Sweep(
+    return Sweep(
         first_direction=layer * design.directions,
-        batch=shape.batch,
         packed=packed,
         exact_input=shape.exact_input,
         heights=tuple(matrix.height for matrix in matrices),
@@ -93,5 +83,25 @@ def sweeper(
         tape_stride=columns[-1],
         taped_operands=(0, *columns[:-1]),
     )
-    division = divide(precision, shape, count, count if threads.openmp else 1)
-    return Sweeper(loop, precision, shape, division, sweep)
+
+
+@lru_cache(maxsize=512)
+def sweepers(
+    loop: str,
+    design: Design,
+    precision: Precision,
+    batch: int,
+    rows: int,
+    exact_input: bool,
+    packed: bool,
+    count: int,
+) -> list[Sweeper]:
+    """Each layer's, for at most so many sequences and rows, on `count` threads."""
+    found = []
+    for layer in range(design.layers):
+        shape = design.shape(layer, batch, rows, exact_input)
+        division = divide(precision, shape, count, count if threads.openmp else 1)
+        found.append(
+            Sweeper(loop, precision, shape, division, _record(design, layer, shape, packed))
+        )
+    return found
