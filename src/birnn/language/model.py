@@ -73,13 +73,14 @@ class Model:
         with ModelFolder(BUNDLED if path is None else path).open(KIND) as saved:
             migrate(saved)
             found = saved.description(_Description)
-            if set(found.mixtures) != set(Kind) or any(e.type not in _TYPES for e in found.sources):
-                raise DamageError("a mixture is missing, or a source is unknown")
+            if any(entry.type not in _TYPES for entry in found.sources):
+                raise DamageError("one of its sources is of an unknown type")
             sources = tuple(
                 _TYPES[e.type].unpack(e.name, found.script, e.fields, section(saved.arrays, e.name))
                 for e in found.sources
             )
-            mixtures = found.mixtures, found.corpus_mixtures
+            priors = cls.unfitted(found.script, sources).mixtures
+            mixtures = priors | found.mixtures, found.corpus_mixtures
             return cls(found.script, sources, *mixtures, found.training, saved.finished)
 
     def save(self, folder: ModelFolder) -> None:
