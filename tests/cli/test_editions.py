@@ -106,7 +106,10 @@ def test_a_reading_that_does_not_fit_is_marked_and_last(birnn, latin):
 
 
 def test_parallels_are_listed_with_their_ids(birnn, latin, stones):
-    rows = birnn("fill", "vixit a[..](os) XX", "--corpus", stones, *latin)[1].splitlines()
+    Path("more.txt").write_text("hic situs est")
+    rows = birnn("fill", "--corpus", "more.txt", stones, "vixit a[..](os) XX", *latin)[
+        1
+    ].splitlines()
     assert rows[1].split()[0] == "nn"
     assert rows[2].lstrip().startswith("S")
     assert "a«nn" in rows[2]

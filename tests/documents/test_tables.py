@@ -73,6 +73,7 @@ def test_a_spreadsheets_code_page_becomes_marked_utf8(held):
     ("content", "name", "message"),
     [
         ("a,b\n1,2\n", "t.csv", "--column .* 'a', 'b'"),
+        ("n,kind,words\n1,text,a\n2,text,b\n", "t.csv", "--column .* 'kind', 'words'"),
         ("id,text\n1,a, b\n", "t.csv", "line 2 has 3 cells"),
         ('id,text\n1,a\n2,"b\n3,c\n', "t.csv", "line 3: .*quote"),
         ('{"text": "a"}\n{"text": \n', "t.jsonl", "line 2 is not a JSON object"),

@@ -9,6 +9,7 @@ from birnn.cli.doing_it_wrong import doing_it_wrong
 from birnn.cli.evaluate import evaluate
 from birnn.cli.fill import fill
 from birnn.cli.generate import generate
+from birnn.cli.options import repeat_corpus
 from birnn.cli.review import review
 from birnn.cli.serve import serve
 from birnn.cli.tagger import tagger
@@ -39,7 +40,7 @@ def main() -> None:
     try:
         with showing_notices():
             # On Windows, Typer would expand *, ~ and %NAME% in a text, even one in quotes.
-            app(prog_name="birnn", windows_expand_args=False)
+            app(repeat_corpus(sys.argv[1:]), prog_name="birnn", windows_expand_args=False)
     except InputError as error:
         say(f"error: {error}")
         sys.exit(1)

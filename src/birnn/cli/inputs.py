@@ -9,6 +9,7 @@ from operator import attrgetter
 from pathlib import Path
 
 from birnn.cli.console import say
+from birnn.cli.options import is_path
 from birnn.documents import (
     Document,
     Notation,
@@ -21,7 +22,6 @@ from birnn.documents import (
 from birnn.errors import InputError
 
 _PROBLEMS_SHOWN = 10
-_LONGEST_FILE_NAME = 255
 
 
 class Inputs:
@@ -48,7 +48,7 @@ class Inputs:
                 self.total = self._count(self._single)
         if path and options.language and self.total is not None and not self._passages:
             raise InputError(f"{path} has no text in the language {options.language!r}")
-        if text is not None and not self.total and _is_path(text):
+        if text is not None and not self.total and is_path(text):
             raise InputError(f"{text} is a file or folder; read it with --input {text}")
 
     @property
@@ -96,7 +96,3 @@ class Inputs:
 def _typed(text: str, options: Options) -> Document:
     options = replace(options, format=options.format or "text")
     return load_document(text.removesuffix("\n") + "\n", "the text", options)
-
-
-def _is_path(text: str) -> bool:
-    return 0 < len(text.encode(errors="replace")) < _LONGEST_FILE_NAME and Path(text).exists()

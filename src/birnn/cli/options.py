@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import gc
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -25,7 +26,7 @@ ModelPath = Annotated[
 ]
 Corpus = Annotated[
     list[Path] | None,
-    Option(metavar="PATH", help="Texts in which to find parallels: a file or folder. Repeatable."),
+    Option(metavar="PATH...", help="Files and folders in which to find parallels."),
 ]
 InputPath = Annotated[
     Path | None, Option("--input", "-i", metavar="PATH", help="Read a file, or a folder of them.")
@@ -82,6 +83,20 @@ Overwrite = Annotated[bool, Option("--overwrite", help="Replace the model in DIR
 Device = Annotated[
     str | None, Option(metavar="D", help="cpu, cuda, ... Default: a GPU if there is one.")
 ]
+
+
+def repeat_corpus(arguments: list[str]) -> list[str]:
+    """`--corpus a b` as `--corpus a --corpus b`, since Typer gives an option only one value."""
+    repeated: list[str] = []
+    for argument in arguments:
+        if repeated[-2:-1] == ["--corpus"] and is_path(argument):
+            repeated.append("--corpus")
+        repeated.append(argument)
+    return repeated
+
+
+def is_path(text: str) -> bool:
+    return os.path.exists(text)  # noqa: PTH110 - Path.exists raises for a long text
 
 
 def reading(context: Context, *, is_edition: bool = False) -> "Options":

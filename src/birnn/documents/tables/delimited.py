@@ -104,7 +104,7 @@ def _find_layout(source: Source, column: str | None, suggested: str) -> Layout:
     # A header that a delimiter parts is better evidence than a title that it does not.
     for narrowest in (2, 1):
         for delimiter, rows in tables.items():
-            for row in rows:
+            for row in _possible_headers(rows):
                 is_named = not number_of(column) or is_header(row.cells)
                 columns = Columns.named(row.cells, column) if is_named else None
                 if columns and len(row.written) >= narrowest:
@@ -119,8 +119,19 @@ def _find_layout(source: Source, column: str | None, suggested: str) -> Layout:
     return Layout(delimiter, Columns(number - 1), 0, width)
 
 
+def _possible_headers(rows: list[Row]) -> Iterator[Row]:
+    """Rows that go on from a full one of their width are data, even if a cell says `text`."""
+    yield from rows[:1]
+    is_data = False
+    for above, row in pairwise(rows):
+        goes_on = len(above.written) == len(row.written) and above.line + 1 == row.line
+        is_data = goes_on and (is_data or all(map(str.strip, above.cells)))
+        if not is_data:
+            yield row
+
+
 def _filled(rows: Iterable[Row]) -> Iterator[Row]:
-    return (row for row in rows if "".join(row.written).strip())
+    return (row for row in rows if "".join(row.cells).strip())
 
 
 def _usual_width(rows: list[Row]) -> int:
