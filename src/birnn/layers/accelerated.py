@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import torch
 from torch import Tensor, get_autocast_dtype, is_autocast_enabled, is_grad_enabled, nn
 from torch._C import _is_any_autocast_enabled
 
@@ -12,21 +11,18 @@ from birnn.layers import layout, threads
 from birnn.layers.autograd import Differentiable
 from birnn.layers.calls import Call
 from birnn.layers.design import Design, Form
+from birnn.layers.labelled import Outcome, through_subclass
 from birnn.layers.layout import Lengths, Ragged
 from birnn.layers.prepare import prepare
-from birnn.layers.quantized import QuantizedWeights
+from birnn.layers.quantized import Copy, QuantizedWeights
 from birnn.layers.shortcut import Shortcut, shortcut
 from birnn.layers.support import (
-    PLAIN_TYPES,
     describe,
     is_being_recorded,
     is_profiling,
     profiled,
 )
 from birnn.layers.weights import Checked, check, stamp
-
-Outcome = Sequence[Tensor] | str  # the results, or why the call is left to torch.nn
-
 
 _SETTINGS = {  # that a shortcut takes for granted
     *("mode", "nonlinearity", "input_size", "hidden_size", "proj_size", "bias", "num_layers"),
@@ -85,8 +81,10 @@ class Accelerated(nn.Module):
             *map(describe, states),
         )
         if isinstance(call, str):
-            results = self._on_subclasses(form, x, states, dropout, lengths, packed)
-            return results or self._declined(call)
+            options = dropout, lengths, packed
+            return through_subclass(
+                (x, *states), lambda x, *states: self._on_kernels(form, x, states, *options)
+            ) or self._declined(call)
         if self._watcher:
             self._watcher(call)
         if lengths is not None:
@@ -95,33 +93,25 @@ class Accelerated(nn.Module):
         if call.converts:
             x, *states = (tensor.float().contiguous() for tensor in (x, *states))
         run: Any
+        arguments: tuple[Any, ...]
         if taping:
             self._doubt_copy()  # an optimiser's step may follow
             setting = call, ragged, checked.table.address, len(states)
             run, arguments = Differentiable.apply, (setting, x, *states, *weights)
         else:
-            source: Any = checked
-            if quantized and call.precision.trailer:
+            source: Checked | Copy = checked
+            if quantized and isinstance(call.precision, Int8):
                 source = quantized.of(checked, weights, call.precision, call.rows)
-            if self._shortcut and self._shortcut.source is not source:
-                vars(self)["_shortcut"] = None
             given = x, *states
-            if checked.repeats_often(call) and not (
-                call.converts or is_lowered or packed or self._watcher
-            ):
-                vars(self)["_shortcut"] = shortcut(call, given, self._registered(weights), source)
-            run, arguments = (
-                call.forward,
-                ([t.data_ptr() for t in given], source.table.address, ragged),
-            )
+            may_repeat = not (call.converts or is_lowered or packed or self._watcher)
+            if may_repeat and checked.repeats_often(call):
+                vars(self)["_shortcut"] = shortcut(call, given, weights, self._parameters, source)
+            elif (last := self._shortcut) and last.source is not source:
+                vars(self)["_shortcut"] = None
+            pointers = [tensor.data_ptr() for tensor in given]
+            run, arguments = call.forward, (pointers, source.table.address, ragged)
         results = (profiled(run, str(call)) if is_profiling() else run)(*arguments)
         return [result.to(dtype) for result in results] if is_lowered else results
-
-    def _registered(self, weights: Sequence[Tensor]) -> dict[str, Tensor] | None:
-        """The weights by name, unless one of them is not simply a parameter."""
-        names = {id(parameter): name for name, parameter in self._parameters.items()}
-        found = {names.get(id(weight), ""): weight for weight in weights}
-        return found if len(found) == len(weights) and "" not in found else None
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name in _SETTINGS:
@@ -142,33 +132,6 @@ class Accelerated(nn.Module):
         checked = Checked(design, weights, stamp(self._design_settings(self), weights))
         vars(self)["_checked"] = checked
         return checked, weights
-
-    def _on_subclasses(
-        self, form: Form, x: Any, states: Sequence[Any], *options: Any
-    ) -> Outcome | None:
-        """A subclass that only labels a tensor is handed the call, as it is any operator's."""
-        tensors = x, *states
-        kinds = tuple(dict.fromkeys(type(t) for t in tensors if type(t) not in PLAIN_TYPES))
-        if not kinds or not all(
-            issubclass(kind, Tensor) and kind.__torch_dispatch__ is Tensor.__torch_dispatch__
-            for kind in kinds
-        ):
-            return None
-        reasons = []
-
-        def recurrence(*given: Tensor) -> tuple[Tensor, ...]:
-            with torch._C.DisableTorchFunctionSubclass():
-                x, *states = (Tensor.as_subclass(tensor, Tensor) for tensor in given)
-            outcome = self._on_kernels(form, x, states, *options)
-            if isinstance(outcome, str):
-                reasons.append(outcome)
-                return ()
-            return tuple(outcome)
-
-        if not torch.overrides.has_torch_function(tensors):
-            return recurrence(*tensors) or reasons[0]
-        results = kinds[0].__torch_function__(recurrence, kinds, tensors, {})
-        return reasons[0] if reasons else None if results is NotImplemented else results
 
     def _set_precision(self, precision: str) -> None:
         """int8 takes its copy of the weights now, so that the first call need not."""

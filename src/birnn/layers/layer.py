@@ -10,7 +10,7 @@ from torch.nn.utils.rnn import PackedSequence
 
 from birnn.kernels.cells import Cell
 from birnn.layers import layout, stock
-from birnn.layers.accelerated import Accelerated, Outcome
+from birnn.layers.accelerated import Accelerated
 from birnn.layers.design import STOCK_CELLS, Design, Form
 from birnn.layers.layout import Lengths
 from birnn.layers.prepare import WRONG_SHAPES
@@ -56,9 +56,7 @@ class Layer(Accelerated, nn.RNNBase):
         if x.sorted_indices is not None and len(x.sorted_indices) != sizes[1]:
             raise ValueError(f"sorted_indices must list the batch's {sizes[1]} sequences")
         states = stock.reordered(list(states), x.sorted_indices)
-        results: Outcome = self._on_kernels(
-            Form.PACKED, x.data, states, dropout, None, (ragged, sizes)
-        )
+        results = self._on_kernels(Form.PACKED, x.data, states, dropout, None, (ragged, sizes))
         if isinstance(results, str):
             return results
         return x._replace(data=results[0]), *stock.reordered(list(results[1:]), x.unsorted_indices)

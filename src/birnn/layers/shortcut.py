@@ -36,19 +36,23 @@ def _guard(*tensors: Tensor) -> Callable[..., bool]:
 
 
 def shortcut(
-    call: Call, given: Sequence[Tensor], known: dict[str, Tensor] | None, source: Checked | Copy
+    call: Call,
+    given: Sequence[Tensor],
+    weights: Sequence[Tensor],
+    parameters: Mapping[str, Any],
+    source: Checked | Copy,
 ) -> Shortcut | None:
-    """For a call that takes no gradients, given its input and states, and its weights by name."""
-    if known is None:
+    """For a call that takes no gradients. None unless each weight is a parameter of its own."""
+    names = {id(parameter): name for name, parameter in parameters.items()}
+    known = {names[id(weight)]: weight for weight in weights if id(weight) in names}
+    if len(known) < len(weights):
         return None
-    guard, weights_in = _guard(*given, *known.values()), itemgetter(*known)
+    guard, weights_in = _guard(*given, *weights), itemgetter(*known)
     count = len(given)
-    places, had_gradients = [weight.data_ptr() for weight in known.values()], is_grad_enabled()
+    places, had_gradients = [weight.data_ptr() for weight in weights], is_grad_enabled()
     fingerprint, expected = source.fingerprint(call.rows) if isinstance(source, Copy) else (None, 0)
     versions = [
-        (i, w._version)
-        for i, w in enumerate(known.values())
-        if fingerprint and not w.is_inference()
+        (i, w._version) for i, w in enumerate(weights) if fingerprint and not w.is_inference()
     ]
 
     def run(
