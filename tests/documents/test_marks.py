@@ -160,6 +160,7 @@ def test_context_stops_at_lost_lines(mark):
         ("$m2 υ ἱ(¨)οῦ /*a note*/ *stauros* \\καὶ/ _[ab]_", "υἱοῦ καὶ ab"),
         ("D · M ∙ S ❦ A·B ⌜c⌝ <<d>> `e´", "D M S A B c d e"),
         ("ạḅc", "ạḅc"),
+        ("5 ἔδοξεν vv τῆι vv(iri)", "ἔδοξεν τῆι vv(iri)"),
         ("vac(ua) vac[at]io vestig(ia) ib(er+us)", "vac(ua) vacatio vestig(ia) iber█us"),
         ("(No text published.)", ""),
         ("ab[\n]cd", f"ab{LOST} cd"),

@@ -129,7 +129,9 @@ def open_filler(
         say(f"{path} is not fully trained, so its scores are rough; `birnn train --resume` ends it")
     if not corpus:
         return filler
-    from birnn.documents import open_documents
+    from birnn.documents import Options, open_documents
 
-    documents = open_documents(corpus, options and replace(options, format=None), say)
-    return filler.with_corpus(passage for document in documents for passage in document.passages())
+    options = replace(options or Options(), format=None, restorations=False)
+    documents = open_documents(corpus, options, say)
+    with importing():  # the passages, too, stay to the end
+        return filler.with_corpus(p for document in documents for p in document.passages())

@@ -39,25 +39,27 @@ class ConsoleReporter(Reporter):
 @contextmanager
 def counting(total: int | None, unit: str, *, bar: bool = True) -> Iterator[Callable[[int], None]]:
     """Gives a function to call with each amount done. Short work shows nothing."""
-    started = shown = time.monotonic()
+    started = shown = latest = time.monotonic()
     done = 0
     display = _bar(transient=True) if bar and total and sys.stderr.isatty() else None
     task = display.add_task("", total=total) if display else TaskID(0)
 
+    def status() -> str:
+        if not total:
+            return f"{done:,} {unit}"
+        return f"{done:,} of {total:,} {unit}, {_time_left(latest - started, done / total)}"
+
     def advance(amount: int) -> None:
-        nonlocal done, shown
-        done += amount
+        nonlocal done, latest, shown
         now = time.monotonic()
-        if done in (0, total) or now - shown < (_QUIET_SECONDS if display else _SECONDS_A_LINE):
-            return
-        shown, status = now, f"{done:,} {unit}"
-        if total:
-            status = f"{done:,} of {total:,} {unit}, {_time_left(now - started, done / total)}"
-        if display:
-            display.update(task, completed=done, description=status)
+        # Work arrives in batches, so the count is true to its time only before the next arrives.
+        if not display and done and now - shown >= _SECONDS_A_LINE:
+            say(status())
+            shown = now
+        done, latest = done + amount, now
+        if display and done and now - started >= _QUIET_SECONDS:
+            display.update(task, completed=done, description=status())
             display.start()
-        else:
-            say(status)
 
     try:
         yield advance

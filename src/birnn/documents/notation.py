@@ -1,7 +1,7 @@
 """The one reader and writer of gaps in a text, shared by training, filling and evaluation."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 from birnn.documents.blanks import Blanks
@@ -25,6 +25,7 @@ class Notation:
 
     name: str = "default"
     gap_char: str | None = None
+    restorations: bool = field(default=True, compare=False)  # whether to list them
 
     def __post_init__(self) -> None:
         if self.name not in NOTATIONS:
@@ -43,7 +44,7 @@ class Notation:
 
     def read(self, text: str, id: str = "", line: int = 1) -> Passage:
         """Split a text at its gaps."""
-        return _reader(self.name, self.gap_char).read(text, id, line)
+        return _reader(self.name, self.gap_char, self.restorations).read(text, id, line)
 
     def read_reading(self, text: str) -> str:
         """A user's own reading, such as `l(ibens)`, as known text. Spaces at its ends are kept."""
@@ -77,5 +78,7 @@ class _PlainReader:
 
 
 @lru_cache(maxsize=16)
-def _reader(name: str, gap_char: str | None) -> _PlainReader | LeidenReader:
-    return _PlainReader(gap_char) if name == "default" else LeidenReader(name, gap_char)
+def _reader(name: str, gap_char: str | None, restorations: bool) -> _PlainReader | LeidenReader:
+    return (
+        _PlainReader(gap_char) if name == "default" else LeidenReader(name, gap_char, restorations)
+    )

@@ -19,6 +19,7 @@ class Options:
     language: str | None = None  # a tag such as grc: passages in other languages are passed over
     encoding: str | None = None
     format: str | None = None
+    restorations: bool = True  # whether to list them, which takes a fifth of the time
     is_edition: bool = False  # whatever its marks, so that only its dialect is left to be seen
 
     def __post_init__(self) -> None:

@@ -32,11 +32,14 @@ _log = logging.getLogger(__name__)
 
 def notation_of(texts: Sequence[str], options: Options, name: str) -> Notation:
     """The notation that the user named, or else the one that a sample of passages is plainly in."""
-    if options.notation:
-        return Notation(options.notation, options.gap_char)
+    notation = options.notation or _notation_name(texts, options, name)
+    return Notation(notation, options.gap_char, options.restorations)
+
+
+def _notation_name(texts: Sequence[str], options: Options, name: str) -> str:
     texts = [text for text in texts if text.strip()]
     if options.is_edition:
-        return Notation(_dialect(texts) or "leiden", options.gap_char)
+        return _dialect(texts) or "leiden"
     if dialect := _dialect(texts):
         _log.info(
             "Reading as --notation %s; if the marks are text, give --notation default", dialect
@@ -46,7 +49,7 @@ def notation_of(texts: Sequence[str], options: Options, name: str) -> Notation:
             f"{name} has many a {mark} inside words; give --gap-char '{mark}' if each is a lost"
             " character, or --notation default if they are text"
         )
-    return Notation(dialect or "default", options.gap_char)
+    return dialect or "default"
 
 
 def hint_at_marks(text: str, notation: Notation) -> str:

@@ -6,6 +6,7 @@ from birnn.documents.canvas import GAP, SKIP, Canvas, Meaning, exactly
 from birnn.documents.leiden.rules import DIGITS, NEWLINE, SPACE, Rule, rule
 from birnn.text.folding import EXPANSION_END, EXPANSION_START, LOST, is_letter, is_on_stone
 
+_GREEK = "\u0370-\u03ff\u1f00-\u1fff"
 _DEEPEST_CHOICE = 8
 _CHOICE = re.compile(r"<:((?:(?!<:|:>).)*+):>", re.DOTALL)
 _KIND_OF_CHOICE = re.compile(r"\|{1,2}(reg|corr|alt|subst|ed)\|{1,2}")
@@ -96,10 +97,14 @@ ASIDES = (
     rule(["<=", "=>", "=.", "=D>"], r"<[SD]=\.[\w.-]*|=D>|<=|=>"),  # the divisions of Leiden+
     rule("{", r"\{[^{}]*\}", _without_text),
     rule(["vac"], _VACAT),
+    rule([" vv"], r" vv+(?!\S)"),  # PHI's, a letter for each space
     # Line numbers. In Leiden+, `5.-` carries a word on.
     rule("\r\n", rf"(?<!\s)\s*?{NEWLINE}[ \t]*+\d+[a-z]?\.-[ \t]*"),
     rule("\r\n", r"(?<=[\r\n])[ \t]*+\d+[a-z]?\.?(?:[ \t]+(?!lines?\b)|(?=\[))"),
-    rule(DIGITS, rf"^[ \t{SKIP}]*+\d+[a-z]?(?:\.-?[ \t]|\t|  )|(?<=[/|])\d*[05](?![\d\]])"),
+    rule(
+        DIGITS,
+        rf"^[ \t{SKIP}]*+\d+[a-z]?(?:\.-?[ \t]|\t|  | (?=[\[{_GREEK}]))|(?<=[/|])\d*[05](?![\d\]])",
+    ),
     rule("⁰⁵", r"(?<=[/|])[⁰¹²³⁴-⁹]+"),
     Rule(frozenset("("), _plain_expansions),
     rule("(", rf"\(([^(){EXPANSION_START}]*+)\)", _expansion),

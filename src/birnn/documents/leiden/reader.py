@@ -36,7 +36,8 @@ _LOST_RUN = re.compile(f"{LOST}(?: ?{LOST})+")
 
 
 class LeidenReader:
-    def __init__(self, dialect: str, gap_char: str | None) -> None:
+    def __init__(self, dialect: str, gap_char: str | None, restorations: bool = True) -> None:
+        self._restorations = restorations
         self._blanks = Blanks(gap_char, doubts=True)
         self._tables = ASIDES, LOSSES[dialect], _SEPARATORS
         self._signs = brackets.ERASURE_SIGNS.union(
@@ -48,7 +49,7 @@ class LeidenReader:
     def read(self, text: str, id: str = "", line: int = 1) -> Passage:
         canvas = Canvas(text)
         self._paint(canvas)
-        return _passage(canvas, canvas.gaps(), id, line)
+        return self._passage(canvas, id, line)
 
     def read_marked(self, text: str, gaps: Sequence[Gap], lost: Sequence[range]) -> Passage:
         """A text made from markup, which knows its own gaps and what a model should not read."""
@@ -58,7 +59,12 @@ class LeidenReader:
         given = set(gaps)
         typed = Unread(", which is typed as text")
         canvas.put([(gap.start, gap.end, typed) for gap in canvas.gaps() if gap not in given])
-        return _passage(canvas, canvas.gaps(), "", 1)
+        return self._passage(canvas, "", 1)
+
+    def _passage(self, canvas: Canvas, id: str, line: int) -> Passage:
+        spans = brackets.find_restorations(canvas) if canvas.brackets and self._restorations else []
+        known, restorations = _known(canvas.text, spans)
+        return Passage(canvas.source, known, canvas.gaps(), id, line, restorations, canvas.unread)
 
     def _paint(self, canvas: Canvas, lost: Sequence[range] = ()) -> None:
         proposed = proposals.OPEN in canvas.text
@@ -98,9 +104,9 @@ def _apply(rules: list[Rule], canvas: Canvas) -> None:
         paint(canvas)
 
 
-def _passage(canvas: Canvas, gaps: list[Gap], id: str, line: int) -> Passage:
-    spans = brackets.find_restorations(canvas) if canvas.brackets else []
-    text = brackets.enclose(canvas.text, spans) if spans else canvas.text
+def _known(text: str, spans: list[tuple[int, int]]) -> tuple[list[str], list[Restoration]]:
+    """A painted text's stretches, and where in them its restored spans end up."""
+    text = brackets.enclose(text, spans) if spans else text
     text = fold(text.replace(SKIP, "")).strip().replace(EXPANSION_END + EXPANSION_START, "")
     known = (_LOST_RUN.sub(LOST, text) if LOST in text else text).split(GAP)
     restorations: list[Restoration] = []
@@ -111,4 +117,4 @@ def _passage(canvas: Canvas, gaps: list[Gap], id: str, line: int) -> Passage:
             restorations.append(Restoration(*span, stretch, first, first + len(restored)))
             first += len(restored)
         known[stretch] = "".join(pieces)
-    return Passage(canvas.source, known, gaps, id, line, restorations, canvas.unread)
+    return known, restorations
