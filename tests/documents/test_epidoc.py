@@ -101,6 +101,15 @@ def test_a_proposal_is_ours_and_reads_back_as_its_gap(held, proposal, written):
     assert after.filled(Proposal("y")) == before.filled(Proposal("y"))
 
 
+@pytest.mark.parametrize(
+    ("proposal", "written"),
+    [(Proposal("it"), lost("it")), (Proposal("et", True, True), GAP + lost(" et ") + GAP)],
+)
+def test_an_accepted_reading_is_the_editors_restoration(held, proposal, written):
+    proposed = held(tei(GAP), "a.xml").filled(Proposal("x", open_start=True))
+    assert held(proposed, "a.xml").filled(proposal._replace(accepted=True)).decode() == tei(written)
+
+
 def test_a_proposal_between_two_gaps_knows_its_own(held):
     xml = tei(GAP + GAP.replace("lost", "illegible"))
     for proposals in [(None, Proposal(" a", open_end=True)), (Proposal("a ", True), None)]:

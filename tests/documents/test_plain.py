@@ -41,6 +41,23 @@ def test_a_proposal_reads_back_as_the_gap_that_it_replaced(held, text, proposal,
     assert after.filled(Proposal("xy")) == before.filled(Proposal("xy"))
 
 
+@pytest.mark.parametrize(
+    ("text", "proposal", "written"),
+    [
+        ("d[..]r", Proposal("oo"), "d[oo]r"),
+        ("d[⁅ea⁆]r", Proposal("oo"), "d[oo]r"),
+        ("[a] do++", Proposal("or"), "[a] do[or]"),
+        ("[[- - -]] a", Proposal(LIBENS), "[[[l(ibens)]]] a"),
+        ("a [MASK]", Proposal("dog"), "a [dog]"),
+        ("[- - -]r", Proposal("pate", open_start=True), "[- - - pate]r"),
+        ("pat[c.9]", Proposal("er", open_end=True), "pat[er …]"),
+    ],
+)
+def test_an_accepted_reading_is_the_editors_restoration(held, text, proposal, written):
+    filled = held(text, notation="leiden").filled(proposal._replace(accepted=True))
+    assert filled.decode() == written
+
+
 def test_a_proposal_is_not_taken_for_part_of_the_gap_beside_it(held):
     written = held("[- - - ..]r").filled(None, Proposal("te"))
     assert [gap[2:4] for gap in held(written).passages[0].gaps] == [(None, None), (2, 2)]

@@ -40,19 +40,19 @@ class Filling:
                         write(piece)
 
     def show(self, output: Path | None, *, as_json: bool) -> None:
-        inputs = self._inputs
+        is_plain = self._inputs.is_plain
         with self._counting(output) as advance, writing(output) as write:
             for document, answer in self._answerers(advance):
                 for result in answer(document.passages()):
                     if as_json:
-                        text = json_line(result.to_dict(), _problems(result))
-                    elif inputs.is_plain:
-                        text = candidate_tables(result)
-                    else:
-                        text = f"{result.passage.id}: {candidate_tables(result)}" * bool(
-                            result.gaps
+                        write(
+                            json_line(result.to_dict(), _problems(result)).encode(
+                                "utf-8", "replace"
+                            )
                         )
-                    write(text.encode("utf-8", "replace"))
+                    elif is_plain or result.gaps:
+                        heading = "" if is_plain else f"{result.passage.id}: "
+                        write((heading + candidate_tables(result)).encode("utf-8", "replace"))
 
     def conclude(self) -> None:
         if self._filled or self._open or self._left:

@@ -53,15 +53,12 @@ class Notation:
 
     def write(self, passage: Passage, proposals: Sequence[Proposal | None]) -> list[str]:
         """For each gap, what takes the place of its mark: the mark itself, given None."""
-        written = []
-        for index, (gap, proposal) in enumerate(zip(passage.gaps, proposals, strict=True)):
-            if proposal is None:
-                written.append(passage.text[gap.start : gap.end])
-            elif self.is_edition:
-                written.append(leiden_proposals.write(passage, index, proposal))
-            else:
-                written.append(NONCHARACTERS.sub("", proposal.text))
-        return written
+        if self.is_edition:
+            return list(leiden_proposals.write(passage, proposals))
+        return [
+            NONCHARACTERS.sub("", proposal.text) if proposal else passage.text[gap.start : gap.end]
+            for gap, proposal in zip(passage.gaps, proposals, strict=True)
+        ]
 
 
 class _PlainReader:

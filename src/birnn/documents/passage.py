@@ -61,6 +61,7 @@ class Proposal(NamedTuple):
     text: str  # it may hold expansions, marked as in known text
     open_start: bool = False
     open_end: bool = False
+    accepted: bool = False  # by the editor, so that it is written as their own restoration
 
 
 class Change(NamedTuple):

@@ -61,18 +61,30 @@ def new_gap(beside: str, attributes: str) -> str:
 
 def write(gap: str, proposal: Proposal, *, is_open: bool) -> str:
     """What takes the place of a gap's XML. `is_open` says that its length is unknown."""
+    text, before, after, accepted = proposal
     prefix, namespaces = _naming(gap)
-    start = f'<{prefix}supplied{namespaces} reason="lost" resp="{RESP}" cert="low">'
-    end = f"</{prefix}supplied>"
-    text, before, after = proposal
+    ours = "" if accepted else f' resp="{RESP}" cert="low"'
+
+    def supplied(note: str, content: str) -> str:
+        instruction = "" if accepted else f"<?{TARGET} {note}?>"
+        start = f'<{prefix}supplied{namespaces} reason="lost"{ours}>'
+        return f"{start}{instruction}{content}</{prefix}supplied>"
+
     text = text.lstrip() if before else text
     content = _content(text.rstrip() if after else text, prefix)
-    if not (is_open and (before or after)):
-        return f"{start}<?{TARGET} {_shield(gap)}?>{'…' * before}{content}{'…' * after}{end}"
-    second = new_gap(gap, f'resp="{RESP}" extent="unknown"') if before else gap
+    if not ((before or after) and (is_open or accepted)):
+        return supplied(_shield(gap), "…" * before + content + "…" * after)
+    if not is_open:
+        gap = new_gap(gap, 'extent="unknown"')
+    second = (
+        new_gap(gap, f'resp="{RESP}" ' * (not accepted) + 'extent="unknown"') if before else gap
+    )
     side = "both" if before and after else "start" if before else "end"
-    start += f'<?{TARGET} open="{side}"?>'
-    return f"{gap * before}{start}{' ' * before}{content}{' ' * after}{end}{second * after}"
+    return (
+        gap * before
+        + supplied(f'open="{side}"', " " * before + content + " " * after)
+        + second * after
+    )
 
 
 def _next(element: Element | None) -> Element:

@@ -158,38 +158,24 @@ def _underdots(mark: re.Match[str], _: Canvas) -> Meaning:
 
 
 def _losses(bare_number: Rule) -> tuple[Rule, ...]:
+    dashes, dots = f"{_DASH_RUN}{SPACE}?", rf"(?<!\d){_DOT_RUN}{SPACE}?"
+    after_a_dot = rf"(?<![\d.])\.(?:{_NUMBER}|\?{_UNIT}?)"
+    range_or_unit = rf"\d+(?:{SPACE}?{_DASH}{SPACE}?\d|{_UNIT})"
     return (
         # Leiden+ and papyri.info, in words.
         rule(_STATED_SIGNS, rf"\b(?:lost|vestig)\.(?:ca\.)?(?:{_NUMBER}|\?{_UNIT}?)", _stated),
         rule(["Traces"], rf"\bTraces\b(?:{SPACE}+(?:{_STATED}|\?{SPACE}+lines))?", LOST),
         rule(DIGITS, rf"{_WORD_EDGE}{_STATED} missing\b", LOST),
         rule(["vestig"], r"\bvestig(?!\S)", LOST),
-        # A number among dashes or dots, which are then no more than a frame.
-        rule(
-            _STATED_SIGNS, rf"{_DASH_RUN}{SPACE}?(?={_ABOUT}){_STATED}{SPACE}?{_DASH_RUN}", _stated
-        ),
-        rule(DIGITS, rf"{_DASH_RUN}{SPACE}?{_STATED}{SPACE}?{_DASH_RUN}", _stated_inside),
-        rule(
-            _STATED_SIGNS,
-            rf"(?<!\d){_DOT_RUN}{SPACE}?(?:{_STATED}|\?){SPACE}?{_DOT_RUN}(?![\d?])",
-            _stated,
-        ),
+        # Beside a number, dashes and dots are no more than a frame: `-ca.?-`, `[-4-]`, `..4..`.
+        rule(_STATED_SIGNS, f"{dashes}(?={_ABOUT}){_STATED}{SPACE}?{_DASH_RUN}", _stated),
+        rule(DIGITS, f"{dashes}{_STATED}{SPACE}?{_DASH_RUN}", _stated_inside),
+        rule(_STATED_SIGNS, rf"{dots}(?:{_STATED}|\?){SPACE}?{_DOT_RUN}(?![\d?])", _stated),
+        # `ca.5`, `[c. 5]`, `.5` and `[3-4]`.
         rule(_STATED_SIGNS, rf"{_WORD_EDGE}ca\.(?:{_NUMBER}|\?)", _stated),
-        rule(
-            _STATED_SIGNS,
-            rf"(?:{_DASH_RUN}{SPACE}?|{_WORD_EDGE})(?={_ABOUT}){_STATED}",
-            _stated_inside,
-        ),
-        rule(
-            _STATED_SIGNS,
-            rf"(?<![\d.])\.(?:{_NUMBER}|\?{_UNIT}?)|(?<=\d)\.\d+(?![\d\s.,])",
-            _stated,
-        ),
-        rule(
-            DIGITS,
-            rf"{_WORD_EDGE}(?=\d+(?:{SPACE}?{_DASH}{SPACE}?\d|{_UNIT})){_NUMBER}",
-            _stated_inside,
-        ),
+        rule(_STATED_SIGNS, f"(?:{dashes}|{_WORD_EDGE})(?={_ABOUT}){_STATED}", _stated_inside),
+        rule(_STATED_SIGNS, rf"{after_a_dot}|(?<=\d)\.\d+(?![\d\s.,])", _stated),
+        rule(DIGITS, f"{_WORD_EDGE}(?={range_or_unit}){_NUMBER}", _stated_inside),
         bare_number,
         # A sign for each letter, or for however many.
         rule(

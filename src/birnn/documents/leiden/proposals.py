@@ -5,9 +5,11 @@
 """
 
 import re
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from birnn.documents.leiden.brackets import find_brackets
 from birnn.documents.passage import Gap, Passage, Proposal, Unit, shown
 from birnn.text.folding import is_on_stone
 
@@ -31,21 +33,38 @@ def original_mark(written: str) -> str:
     return proposal["mark"] or beside or "." * max(1, letters_of(proposal["reading"]))
 
 
-def write(passage: Passage, index: int, proposal: Proposal) -> str:
+def write(passage: Passage, proposals: Sequence[Proposal | None]) -> Iterator[str]:
+    brackets = find_brackets(passage.text) if any(p and p.accepted for p in proposals) else []
+    for index, (gap, proposal) in enumerate(zip(passage.gaps, proposals, strict=True)):
+        if proposal is None:
+            yield passage.text[gap.start : gap.end]
+        elif proposal.accepted and bisect_right(brackets, gap.start) % 2 == 0:
+            yield f"[{_written(passage, index, proposal)}]"  # or it would seem to be on the stone
+        else:
+            yield _written(passage, index, proposal)
+
+
+def _written(passage: Passage, index: int, proposal: Proposal) -> str:
     gap = passage.gaps[index]
     mark = original_mark(passage.text[gap.start : gap.end])
     reading = shown(proposal.text)
     reading = reading.lstrip() if proposal.open_start else reading
     reading = reading.rstrip() if proposal.open_end else reading
+    can_stay = _is_open(gap) and _OPEN_MARK.fullmatch(mark)
+    if proposal.accepted:
+        return _beside(mark if can_stay else "…", reading, proposal)
     alone = not _has_neighbour(passage.gaps, index)
     if proposal.open_start or proposal.open_end:
-        if alone and _is_open(gap) and _OPEN_MARK.fullmatch(mark):
-            sides = mark * proposal.open_start, OPEN + reading + CLOSE, mark * proposal.open_end
-            return " ".join(filter(None, sides))
+        if alone and can_stay:
+            return _beside(mark, OPEN + reading + CLOSE, proposal)
         reading = "…" * proposal.open_start + reading + "…" * proposal.open_end
     elif alone and mark == "." * letters_of(reading) and gap.unit is Unit.LETTERS:
         return OPEN + reading + CLOSE
     return f"{OPEN}{reading}={mark}{CLOSE}"
+
+
+def _beside(mark: str, reading: str, proposal: Proposal) -> str:
+    return " ".join(filter(None, [mark * proposal.open_start, reading, mark * proposal.open_end]))
 
 
 def open_groups(text: str, gaps: Sequence[Gap]) -> list[Gap]:
