@@ -25,7 +25,7 @@ def test_answers_as_the_command_does(client):
     command = [sys.executable, "-m", "birnn", "fill", text, "--json", "--gap-char=#", "--top-k=3"]
     printed = subprocess.run(command, capture_output=True, check=True).stdout
     answer = client.post("/fill", json={"text": text, "gap_char": "#", "top_k": 3})
-    assert answer.json() == json.loads(printed)
+    assert answer.json() | {"id": "the text:1"} == json.loads(printed)
 
 
 def test_positions_index_the_whole_text(client):
@@ -96,10 +96,9 @@ def test_a_slow_request_holds_up_no_other():
     others_done = threading.Event()
 
     class Stalling(Filler):
-        def fill_many(self, texts, *arguments, **options):
-            texts = list(texts)
-            assert texts != ["slow"] or others_done.wait(30)
-            return super().fill_many(texts, *arguments, **options)
+        def fill_passages(self, passages, *arguments):
+            assert passages[0].text != "slow" or others_done.wait(30)
+            return super().fill_passages(passages, *arguments)
 
     async def visit():
         transport = httpx.ASGITransport(create_app(Stalling.from_pretrained()))

@@ -53,6 +53,9 @@ def test_accepting_a_reading_fills_the_other_gap_again(page):
     others = {}
     for pronoun in ("they", "he"):
         gaps.first.click()
+        page.locator("#reading").fill(pronoun)
+        page.get_by_role("button", name="Rank it").click()
+        expect(page.locator("#status")).to_contain_text("Your reading comes")
         page.locator(".candidate", has=page.get_by_text(pronoun, exact=True)).click()
         expect(page.locator(".candidate[aria-pressed=true] bdi")).to_have_text(pronoun)
         others[pronoun] = gaps.last.text_content()
@@ -94,11 +97,11 @@ def test_markup_stays_text_and_each_line_has_its_own_direction(page):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_an_opened_file_keeps_its_line_ends_and_brackets(page, encoding):
-    content = "“Café,” he said.\r\nShe opened the do..\r\n".encode(encoding)
+    content = "“Café,” he said.\r\nShe opened the d[..]r.\r\n".encode(encoding)
     page.locator("#leiden").check()
     page.locator("#file").set_input_files({"name": "a.txt", "mimeType": "", "buffer": content})
     expect(page.locator("#status")).to_contain_text("Filled 1 gap.")
-    assert download(page) == "“Café,” he said.\r\nShe opened the do[or]\r\n"
+    assert download(page) == "“Café,” he said.\r\nShe opened the d[⁅oo⁆]r.\r\n"
 
 
 def test_a_refusal_is_shown(page):

@@ -1,3 +1,4 @@
+import logging
 from contextlib import suppress
 from importlib.util import find_spec
 from typing import Annotated
@@ -21,6 +22,6 @@ def serve(
     from birnn import web
 
     with suppress(KeyboardInterrupt):
-        web.serve(
-            open_filler(model), port, lambda url: say(f"Open {url} (Ctrl-C stops the server)")
-        )
+        filler = open_filler(model)
+        logging.getLogger("birnn").setLevel(logging.WARNING)  # visitors' files are not named here
+        web.serve(filler, port, lambda url: say(f"Open {url} (Ctrl-C stops the server)"))

@@ -55,9 +55,11 @@ class Query(BaseModel, extra="forbid"):
             candidates=self.candidates,
         )
         answered, position = [], 0
+        encodable = self.text.encode("utf-8", "replace").decode()  # as the document has it
         for result in filler.fill_passages(passages, document.notation, options):
-            position = self.text.index(result.text, position) + len(result.text)
+            position = encodable.index(result.text, position) + len(result.text)
             end = next(_LINE_END.finditer(self.text, position))[0]
-            answered.append((result, end))
+            typed = self.text[position - len(result.text) : position]
+            answered.append((replace(result, passage=replace(result.passage, text=typed)), end))
             position += len(end)
         return answered

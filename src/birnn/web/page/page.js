@@ -42,13 +42,14 @@ async function post(path, body, type) {
 }
 
 function fill(query) {
-  return post("/page/lines", JSON.stringify({ ...query, top_k: READINGS }), "application/json");
+  return post("/page/lines", JSON.stringify({ top_k: READINGS, ...query }), "application/json");
 }
 
 async function fillLine(line, offered = {}) {
   const accepted = line.gaps.filter((gap) => gap.accepted);
   const candidates = Object.fromEntries(accepted.map((gap) => [gap.number, [gap.accepted]]));
-  const query = { ...options, text: line.text, candidates: { ...candidates, ...offered } };
+  const top_k = Math.max(READINGS, ...Object.values(offered).map((readings) => readings.length));
+  const query = { ...options, top_k, text: line.text, candidates: { ...candidates, ...offered } };
   return (await fill(query))[0];
 }
 
