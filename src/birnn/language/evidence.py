@@ -5,6 +5,7 @@ from itertools import chain, zip_longest
 
 import numpy as np
 
+from birnn.language.rules import FREE
 from birnn.language.sites import Kind, Site
 from birnn.language.sources.base import Batch, Columns, Readings, Source, summed
 
@@ -50,6 +51,10 @@ class Examination:
         features = {"length": lengths.astype(np.float64), "log_length": np.log1p(lengths)}
         if not readings.texts:
             return features
+        patterns = self.batch.patterns
+        costs = (patterns.costs[patterns.units[readings.owners], r[:, 0]] for r in readings.rows)
+        # Editors mostly put a space outside their brackets.
+        features["free_ends"] = np.sum([cost == FREE for cost in costs], 0, np.float64)
         for view in self.views:
             scores = view.score(readings, features)
             features |= scores.features

@@ -13,7 +13,7 @@ from birnn.kernels.jit import compiled
 from birnn.language.script import Script
 from birnn.language.sites import Site, Slot
 from birnn.text.alphabet import PAD, RESERVED
-from birnn.text.folding import LINE_END, is_on_stone
+from birnn.text.folding import LINE_END, LOST, is_on_stone
 
 BANNED, FREE, COUNTED = -1, 0, 1
 _UNITS = {unit: number for number, unit in enumerate(Unit)}
@@ -98,8 +98,9 @@ class Rules:
             return False
         if slot.unit is Unit.CHARACTERS:
             return slot.exact or not text.isspace()
-        # An accent at the start would land on the editor's own letter.
-        return "  " not in before[-1:] + text + after[:1] and not unicodedata.combining(text[0])
+        # A space beside lost text says nothing, and a first accent would be the editor's letter's.
+        spaced = (before[-1] + text + after[0]).replace(LOST, " ")
+        return "  " not in spaced and not unicodedata.combining(text[0])
 
     def _joins(self, before: str, text: str, after: str) -> bool:
         """Whether each hyphen or apostrophe stands between two parts of the word."""

@@ -19,7 +19,8 @@ from birnn.language.sources.corpus import Corpus
 from birnn.language.train.examples import Example
 
 _PULL_ON_WEIGHTS = 20.0
-_PULL_ON_COVERAGE = 1.0
+_PULL_ON_COVERAGE = 8.0
+_MOST_FOR_A_RESTORATION = 4.0  # times the weight of a cut
 
 
 class Sample(NamedTuple):
@@ -31,6 +32,12 @@ class Sample(NamedTuple):
     right: np.ndarray  # whether it is the answer
     from_corpus: np.ndarray  # whether only the corpus proposed it
     restored: np.ndarray  # for each site: whether it is an editor's restoration
+
+    def importance(self) -> np.ndarray:
+        """Of each site. Restorations, which are real damage, together weigh as much as the cuts."""
+        cuts, restorations = np.sum(~self.restored), max(np.sum(self.restored), 1)
+        each = np.where(self.restored, np.clip(cuts / restorations, 1, _MOST_FOR_A_RESTORATION), 1)
+        return each / each.mean()
 
     def without(self, features: Sequence[str]) -> "Sample":
         """As it would be with no corpus."""
@@ -85,20 +92,20 @@ def fit(sample: Sample, prior: Mixture) -> Mixture:
     weights = _fit_weights(sample, covered, prior.weights)
     scores = Mixture(weights, {}).scores(sample.features)
     _, signs = with_shares(scores, sample.features, sample.signs, sample.owners)
-    return Mixture(weights, _fit_coverage(signs, covered, prior.coverage))
+    return Mixture(weights, _fit_coverage(signs, covered, sample.importance(), prior.coverage))
 
 
 def _fit_weights(sample: Sample, covered: np.ndarray, prior: dict[str, float]) -> dict[str, float]:
     """Weights whose softmax over each site's readings favours the answer."""
     kept = covered[sample.owners]
     rows = np.stack(list(sample.features.values()), 1)[kept]
-    _, starts, owners = np.unique(sample.owners[kept], return_index=True, return_inverse=True)
-    wrong = np.where(sample.right[kept], 0, -np.inf)
+    sites, starts, owners = np.unique(sample.owners[kept], return_index=True, return_inverse=True)
+    wrong, importance = np.where(sample.right[kept], 0, -np.inf), sample.importance()[sites]
     start = np.array([prior.get(name, 0.0) for name in sample.features])
 
     def log_sums(scores: np.ndarray) -> tuple[float, np.ndarray]:
         sums = np.logaddexp.reduceat(scores, starts)
-        return sums.sum(), np.exp(scores - sums[owners]) @ rows
+        return sums @ importance, importance[owners] * np.exp(scores - sums[owners]) @ rows
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         scores, distance = rows @ weights, weights - start
@@ -110,7 +117,9 @@ def _fit_weights(sample: Sample, covered: np.ndarray, prior: dict[str, float]) -
     return dict(zip(sample.features, weights.round(4).tolist(), strict=True))
 
 
-def _fit_coverage(signs: Columns, covered: np.ndarray, prior: dict[str, float]) -> dict[str, float]:
+def _fit_coverage(
+    signs: Columns, covered: np.ndarray, importance: np.ndarray, prior: dict[str, float]
+) -> dict[str, float]:
     """A logistic regression. Each sign is measured from its mean, in units of its spread."""
     rows = np.stack(list(signs.values()), 1)
     start = np.array([prior.get(name, 0.0) for name in signs])
@@ -120,8 +129,8 @@ def _fit_coverage(signs: Columns, covered: np.ndarray, prior: dict[str, float]) 
 
     def loss(change: np.ndarray) -> tuple[float, np.ndarray]:
         odds, pull = rows @ start + scaled @ change, _PULL_ON_COVERAGE * change
-        surprise = np.logaddexp(0, np.where(covered, -odds, odds)).sum()
-        return surprise + pull @ change / 2, (expit(odds) - covered) @ scaled + pull
+        surprise = np.logaddexp(0, np.where(covered, -odds, odds)) @ importance
+        return surprise + pull @ change / 2, importance * (expit(odds) - covered) @ scaled + pull
 
     change = minimize(loss, 0 * start, jac=True, method="BFGS").x / spreads
     weights = start + change - constant * (change @ means)
