@@ -53,6 +53,7 @@ def gap_of(filler, text, **options):
         ("v s [.1](ibens) m(erito)", {}, "l"),
         ("bene me-\n[.3]ti fecit", {}, "ren"),
         ("ana šarrim [.]uppam iddin", {}, "ṭ"),
+        ("a-na [.4]-ia qi₂-bi₂-ma", {}, "be-li₂"),
         ("ΕΔΟΞΕ ΤΗ ΒΟΥΛ# ΚΑΛΕΣΑΙ", {"notation": "default", "gap_char": "#"}, "Η"),
         ("Ἔδοξε τῷ δήμῳ καλέϲ## τοὺϲ", {"notation": "default", "gap_char": "#"}, "αι"),
         ("θύειν κα#\u1fbd ἐνιαυτόν", {"notation": "default", "gap_char": "#"}, "τ"),

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 from typing import Any
 
-from birnn.documents import Notation, Passage, open_documents
+from birnn.documents import Notation, Options, Passage, open_documents
 from birnn.errors import InputError
 from birnn.fill.bank import share_out
 from birnn.fill.edges import partial_readings
@@ -49,7 +49,7 @@ class Filler:
         filler = cls(Model.load(path))
         if isinstance(corpus, str):
             raise InputError("the corpus must be a list of files and folders")
-        passages = (p for document in open_documents(corpus) for p in document.passages())
+        passages = (p for document in open_documents(corpus, Options(restorations=False)) for p in document.passages())
         return filler.with_corpus(passages) if corpus else filler
 
     def with_corpus(self, passages: Iterable[Passage]) -> "Filler":

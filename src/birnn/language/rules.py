@@ -46,9 +46,9 @@ def place_after(cells: np.ndarray, most: int, costs: np.ndarray, place: int, sym
 
 class Rules:
     def __init__(self, script: Script, markup: str = "") -> None:
-        """No reading may hold a character of `markup`."""
+        """No reading may hold a character of `markup`, unless the corpus's words often do."""
         self.script, self.alphabet = script, script.alphabet
-        self._banned = frozenset(markup + RESERVED)
+        self._banned = frozenset(markup + RESERVED) - frozenset(script.token_joiners)
         symbols = self.alphabet.symbols
         self._costs = np.array([[self._cost(unit, c) for c in symbols] for unit in Unit], np.int8)
         self._in_words = frozenset(c for c in symbols if self._cost(Unit.WORD, c) == COUNTED)
@@ -99,7 +99,7 @@ class Rules:
         if slot.unit is Unit.CHARACTERS:
             return slot.exact or not text.isspace()
         # A space beside lost text says nothing, and a first accent would be the editor's letter's.
-        spaced = (before[-1] + text + after[0]).replace(LOST, " ")
+        spaced = (before[-1] + text + after[0]).replace(LOST, " ").replace(LINE_END, " ")
         return "  " not in spaced and not unicodedata.combining(text[0])
 
     def _joins(self, before: str, text: str, after: str) -> bool:
