@@ -34,3 +34,5 @@ def test_each_word_is_used_once_across_a_whole_worksheet(filler):
 def test_too_small_a_bank_is_refused(filler):
     with pytest.raises(InputError, match="2 blanks, and the bank only 1"):
         filler.fill("The ____ barks by the ____.", bank=["dog"])
+    with pytest.raises(InputError, match="too few words of the lengths"):
+        filler.fill("The ### barks. The ### purrs.", gap_char="#", bank=["dog", "wolf"])

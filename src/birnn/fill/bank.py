@@ -30,6 +30,8 @@ def share_out(tasks: list[Task], answers: list[dict[int, Answer]]) -> list[dict[
     for (number, slot), bank, best, shares in zip(
         blanks, banks, *sharings(np.array(alone)), strict=True
     ):
+        if bank[best] not in answers[number][slot].probabilities:
+            raise InputError("the bank has too few words of the lengths that the gaps state")
         probabilities = dict.fromkeys(bank, 0.0)
         for word, share in zip(bank, shares.tolist(), strict=True):
             probabilities[word] += share

@@ -49,7 +49,11 @@ class Filler:
         filler = cls(Model.load(path))
         if isinstance(corpus, str):
             raise InputError("the corpus must be a list of files and folders")
-        passages = (p for document in open_documents(corpus, Options(restorations=False)) for p in document.passages())
+        passages = (
+            p
+            for document in open_documents(corpus, Options(restorations=False))
+            for p in document.passages()
+        )
         return filler.with_corpus(passages) if corpus else filler
 
     def with_corpus(self, passages: Iterable[Passage]) -> "Filler":

@@ -36,9 +36,8 @@ class Habits:
         return bare_greek(without_expansions(text) if self.abbreviated else spelled_out(text))
 
     def spelling(self, lines: list[str]) -> Spelling:
-        lines = lines if self.abbreviated else list(map(spelled_out, lines))
-        if not self.abbreviated and all(bare_greek(line) == line for line in lines):
-            return Spelling()
+        if not self.abbreviated:
+            lines = [spelled_out(line) for line in lines if bare_greek(line) != line]
         return Spelling.of(map(self._undoubted, lines))
 
     def _undoubted(self, text: str) -> str:
