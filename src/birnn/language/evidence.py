@@ -75,6 +75,7 @@ def _signs(batch: Batch) -> Columns:
     signs = {
         "constant": np.ones(len(sites)),
         "lost": np.log([max(1, sum(slot.shortest for slot in site.slots)) for site in sites]),
+        "gaps": np.log([len(site.slots) for site in sites]),
         "broken": np.array([in_word(s.before[-1]) + in_word(s.after[0]) for s in sites], float),
     }
     if batch.kind in (Kind.UNKNOWN, Kind.PART):

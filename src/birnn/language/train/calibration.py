@@ -20,7 +20,8 @@ from birnn.language.train.examples import Example
 
 _PULL_ON_WEIGHTS = 20.0
 _PULL_ON_COVERAGE = 8.0
-_MOST_FOR_A_RESTORATION = 4.0  # times the weight of a cut
+_RESTORATIONS_TO_CUTS = 2.0  # in weight, all together: they are real damage
+_MOST_FOR_A_RESTORATION = 6.0  # times the weight of one cut
 
 
 class Sample(NamedTuple):
@@ -34,9 +35,9 @@ class Sample(NamedTuple):
     restored: np.ndarray  # for each site: whether it is an editor's restoration
 
     def importance(self) -> np.ndarray:
-        """Of each site. Restorations, which are real damage, together weigh as much as the cuts."""
-        cuts, restorations = np.sum(~self.restored), max(np.sum(self.restored), 1)
-        each = np.where(self.restored, np.clip(cuts / restorations, 1, _MOST_FOR_A_RESTORATION), 1)
+        """Of each site."""
+        share = _RESTORATIONS_TO_CUTS * np.sum(~self.restored) / max(np.sum(self.restored), 1)
+        each = np.where(self.restored, np.clip(share, 1, _MOST_FOR_A_RESTORATION), 1)
         return each / each.mean()
 
     def without(self, features: Sequence[str]) -> "Sample":

@@ -30,7 +30,7 @@ class Effort(NamedTuple):
 EFFORT = {
     Kind.LETTER: Effort(16, (6,), 6),
     Kind.SHORT: Effort(32, (20,), 8),
-    Kind.LONG: Effort(32, (64,), 10, guided=True),
+    Kind.LONG: Effort(48, (96,), 11, guided=True),
     Kind.WORD: Effort(4, (2,), 3),
     Kind.UNKNOWN: Effort(24, (12, 6, 3, 2), 7),
     Kind.RANGE: Effort(32, (48,), 10, guided=True),
