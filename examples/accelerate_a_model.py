@@ -1,4 +1,4 @@
-"""Add one line to a PyTorch model, and compare its output and its speed."""
+"""Add one line to a PyTorch model, and compare its output and its speed, and see what ran."""
 
 import copy
 import timeit
@@ -31,3 +31,4 @@ with torch.inference_mode():
         difference = (model(frames) - stock(frames)).abs().max()
         seconds = min(timeit.repeat(lambda model=model: model(frames), number=1, repeat=10))
         print(f"{name:11} {seconds * 1e3:5.1f} ms, largest difference {difference:.0e}")
+print(birnn.explain(models["birnn int8"], frames))

@@ -10,7 +10,7 @@ import warnings
 
 import torch
 from contenders import Run, contenders
-from measure import interleaved, peak_flops, peak_memory
+from measure import interleaved, keep_freed_memory, peak_flops, peak_memory
 from report import MEMORY_OF, Row, chart, tables
 from shapes import ELEVEN, SUITES, Shape, random_shapes
 
@@ -52,11 +52,14 @@ def main() -> None:
     parser.add_argument("--sweep", type=int, help="time this many random shapes beside PyTorch")
     parser.add_argument("--seed", type=int, default=0, help="of the sweep")
     parser.add_argument("--memory", action=argparse.BooleanOptionalAction, default=True)
+    parser.add_argument("--default-malloc", action="store_true", help="leave glibc as it comes")
     parser.add_argument("--chart", help="draw the ratios to this image file")
     options = parser.parse_args()
     warnings.simplefilter("ignore")  # the exporter and the quantizer warn of their retirement
     logging.disable(logging.WARNING)
     torch.set_num_threads(options.threads)
+    if not options.default_malloc:
+        keep_freed_memory()
     suite = [
         shape for shape in SUITES[options.suite] if shape.name in (options.only or [shape.name])
     ]

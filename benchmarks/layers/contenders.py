@@ -25,7 +25,7 @@ class Run(NamedTuple):
 def setting(*, gradients: bool = False, bf16: bool = False, onednn: bool = True) -> Iterator[None]:
     with (
         torch.inference_mode(not gradients),
-        torch.autocast("cpu", enabled=bf16, cache_enabled=not gradients),
+        torch.autocast("cpu") if bf16 else nullcontext(),
         torch.backends.mkldnn.flags(enabled=onednn, allow_tf32=None),
     ):
         yield
@@ -134,8 +134,8 @@ def contenders(shape: Shape, *, every_peer: bool, trains: bool) -> dict[str, Run
         runs[f"birnn{way}"] = inferring(birnn.accelerate(module()), shape)
         runs[f"birnn int8{way}"] = inferring(birnn.accelerate(module(), precision="int8"), shape)
         runs[f"PyTorch{way}"] = inferring(module(), shape)
-    switches = {"": True, ", no oneDNN": False} if shape.cell == "LSTM" else {"": True}
-    for way, onednn in switches.items():  # only its LSTM uses oneDNN
+    uses_onednn = shape.cell == "LSTM" and not shape.ragged
+    for way, onednn in ({"": True} | ({", no oneDNN": False} if uses_onednn else {})).items():
         runs[f"PyTorch{way}"] = inferring(shape.module(), shape, onednn=onednn)
         if trains:
             runs[f"PyTorch training{way}"] = training(shape.module(), shape, onednn=onednn)

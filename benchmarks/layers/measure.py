@@ -1,5 +1,6 @@
 """Time, the hardware's peak, and memory."""
 
+import ctypes
 import multiprocessing
 import re
 import statistics
@@ -16,12 +17,24 @@ from shapes import Shape
 
 import birnn
 
+_M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4  # from malloc.h
 
-def _median_seconds(run: Run, duration: float) -> float:
-    """A thread that has just woken may share a core for some calls, so there are at least 20."""
+
+def keep_freed_memory() -> None:
+    """By default glibc hands large blocks back, and PyTorch then spends up to half its time on
+    page faults. Each peer is to be at its best."""
+    mallopt = ctypes.CDLL(None).mallopt
+    mallopt(_M_MMAP_MAX, 0)
+    mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
+
+
+def _median_seconds(run: Run, duration: float, patience: float = 0) -> float:
+    """Without the first call, unless it is very long. `patience` is spent on getting 20 calls."""
     with run.setting():
         call, times = run.call, [time.perf_counter()]
-        while (taken := times[-1] - times[0]) < duration or (len(times) <= 20 and taken < 0.15):
+        while times[-1] - times[0] < (0.5 if len(times) <= 2 else duration) or (
+            len(times) <= 20 and times[-1] - times[0] < patience
+        ):
             call()
             times.append(time.perf_counter())
     seconds = np.diff(times)
@@ -35,7 +48,8 @@ def interleaved(runs: dict[str, Run], rounds: int, duration: float) -> dict[str,
     pools = [name for name in runs if name not in on_pytorch[:-1] and "one thread" not in name]
     for _ in range(rounds):
         for name, run in runs.items():
-            medians[name].append(_median_seconds(run, duration))
+            # A thread that has just woken may share a core for its first calls.
+            medians[name].append(_median_seconds(run, duration, 0.08 * (len(pools) > 1)))
             if name in pools and len(pools) > 1:
                 time.sleep(0.04)  # its threads are still spinning
     return {name: statistics.median(values) for name, values in medians.items()}
