@@ -11,7 +11,7 @@ from birnn.fill import FillOptions
 from birnn.language.lines import Line
 from birnn.language.search import Search
 from birnn.language.sites import Kind, Site, Slot
-from birnn.language.sources.corpus import Corpus, Index, Library
+from birnn.language.sources.corpus import CorpusSource, Index, Library
 from birnn.language.sources.corpus.index import matches
 from birnn.text.alphabet import Alphabet
 
@@ -77,7 +77,7 @@ WORDS = st.text("ab", min_size=1, max_size=3)
 @given(st.text("ab\n", min_size=1, max_size=11), WORDS, WORDS, WORDS)
 def test_the_index_finds_what_a_scan_finds(body, before, reading, after):
     alphabet, text = Alphabet("ab"), f"\n{body}\n"
-    corpus, found = Corpus(Index.of(alphabet.ids(text))), np.empty((99, 3), np.int64)
+    corpus, found = CorpusSource(Index.of(alphabet.ids(text))), np.empty((99, 3), np.int64)
     around = corpus.surroundings([Site(Kind.LONG, before, (Slot(1, 3),), (), after)], alphabet)
     count = matches(corpus.index, around, 0, alphabet.ids(reading), found)
     assert sorted(found[:count].tolist()) == [

@@ -8,7 +8,7 @@ from birnn.documents import Unit
 from birnn.fill import evaluate
 from birnn.language.mixture import Mixture
 from birnn.language.sites import Kind
-from birnn.language.sources.corpus import Corpus, Index
+from birnn.language.sources.corpus import CorpusSource, Index
 from birnn.language.train.calibration import Sample, calibrate, fit
 from birnn.language.train.examples import examples
 
@@ -38,7 +38,7 @@ def test_a_fit_on_some_lines_repairs_overconfident_scores_on_others(filler, sent
         return evaluate(Filler(model), tmp_path / "other.txt", gaps=120).overall.calibration_error
 
     model, script = filler.model, filler.model.script
-    corpus = Corpus(Index.of(script.alphabet.ids("\nThe owl\n")))
+    corpus = CorpusSource(Index.of(script.alphabet.ids("\nThe owl\n")))
     fitted = calibrate(model, corpus, examples(script, lines[::2], [], Unit.CHARACTERS, 120, 1))
     sure = Mixture({"counts_inside": 50, "counts_beyond": 50}, {"constant": 20})
     assert error(fitted) < 0.06 < 0.12 < error(replace(model, mixtures=dict.fromkeys(Kind, sure)))

@@ -3,8 +3,8 @@
 import numpy as np
 
 from birnn.errors import InputError
+from birnn.fill.draft import Draft
 from birnn.fill.joint import Answer
-from birnn.fill.task import Task
 from birnn.kernels.jit import compiled
 
 _SWAPS_A_PAIR = 400
@@ -12,12 +12,12 @@ _FEWEST_SWAPS, _MOST_SWAPS = 200_000, 4_000_000
 _IMPOSSIBLE = -1e4
 
 
-def share_out(tasks: list[Task], answers: list[dict[int, Answer]]) -> list[dict[int, Answer]]:
+def share_out(drafts: list[Draft], answers: list[dict[int, Answer]]) -> list[dict[int, Answer]]:
     """From answers in which each blank chose among the whole bank by itself."""
     blanks = [(number, slot) for number, own in enumerate(answers) for slot in own]
     if not blanks:
         return answers
-    banks = [[option.proposal.text for option in tasks[n].own[slot]] for n, slot in blanks]
+    banks = [[option.proposal.text for option in drafts[n].own[slot]] for n, slot in blanks]
     if len(blanks) > len(banks[0]):
         raise InputError(
             f"the text has {len(blanks)} blanks, and the bank only {len(banks[0])} words"

@@ -7,13 +7,13 @@ from typing import Any
 from birnn.documents import Notation, Options, Passage, open_documents
 from birnn.errors import InputError
 from birnn.fill.bank import share_out
+from birnn.fill.draft import Draft, unfilled
 from birnn.fill.edges import partial_readings
 from birnn.fill.generation import generate
 from birnn.fill.joint import solve
 from birnn.fill.options import DEFAULT_TOP_K, Candidates, FillOptions
 from birnn.fill.results import Result, Review
 from birnn.fill.review import review
-from birnn.fill.task import Task, unfilled
 from birnn.fill.workers import in_order
 from birnn.language import Model
 from birnn.language.lines import DEFAULT_MAX_LENGTH
@@ -145,26 +145,28 @@ class Filler:
         return prefix + generate(self.model, prefix, length, temperature, seed)
 
     def _fill(self, batch: list[Passage], notation: Notation, options: FillOptions) -> list[Result]:
-        tasks: dict[int, Task] = {}
+        drafts: dict[int, Draft] = {}
         problems: dict[int, str] = {}
         for number, passage in enumerate(batch):
             try:
                 if passage.gaps:
-                    tasks[number] = Task(
+                    drafts[number] = Draft(
                         self.model.script, passage, notation, options, self._library
                     )
             except InputError as error:
                 problems[number] = str(error)
-        search, questions = self._search(notation.markup), [t.question() for t in tasks.values()]
+        search, questions = self._search(notation.markup), [t.question() for t in drafts.values()]
         answers = solve(search, questions, options.top_k or DEFAULT_TOP_K)
         if options.bank is not None:
-            answers = share_out(list(tasks.values()), answers)
+            answers = share_out(list(drafts.values()), answers)
         unguided = [
             {slot: answer for slot, answer in own.items() if slot not in question.choices}
             for question, own in zip(questions, answers, strict=True)
         ]
         partials = partial_readings(search, [question.line for question in questions], unguided)
-        results = dict(zip(tasks, map(Task.result, tasks.values(), answers, partials), strict=True))
+        results = dict(
+            zip(drafts, map(Draft.result, drafts.values(), answers, partials), strict=True)
+        )
         return [results.get(n) or unfilled(p, problems.get(n)) for n, p in enumerate(batch)]
 
 

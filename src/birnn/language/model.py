@@ -10,7 +10,7 @@ from birnn.language.script import Script
 from birnn.language.sites import Kind
 from birnn.language.sources.base import Source, StoredSource
 from birnn.language.sources.characters import Characters
-from birnn.language.sources.corpus import Corpus
+from birnn.language.sources.corpus import CorpusSource
 from birnn.language.sources.counts import Counts
 from birnn.language.sources.words import Words
 from birnn.storage import Arrays, DamageError, ModelFolder, prefixed, section
@@ -58,13 +58,13 @@ class Model:
         """The first of that class. Every model has counts and a character network."""
         return next(source for source in self.sources if isinstance(source, kind))
 
-    def with_corpus(self, corpus: Corpus) -> "Model":
+    def with_corpus(self, corpus: CorpusSource) -> "Model":
         """Where no mixture was fitted beside a corpus, its features keep their first weights."""
         mixtures = {
             kind: replace(mixture, weights=mixture.weights | corpus.prior(kind))
             for kind, mixture in self.mixtures.items()
         }
-        sources = (*(s for s in self.sources if not isinstance(s, Corpus)), corpus)
+        sources = (*(s for s in self.sources if not isinstance(s, CorpusSource)), corpus)
         return replace(self, sources=sources, mixtures=mixtures | self.corpus_mixtures)
 
     @classmethod

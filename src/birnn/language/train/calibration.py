@@ -15,7 +15,7 @@ from birnn.language.rules import same_reading
 from birnn.language.search import Search
 from birnn.language.sites import Kind
 from birnn.language.sources.base import Columns, Readings
-from birnn.language.sources.corpus import Corpus
+from birnn.language.sources.corpus import CorpusSource
 from birnn.language.train.examples import Example
 
 _PULL_ON_WEIGHTS = 20.0
@@ -49,7 +49,7 @@ class Sample(NamedTuple):
         )
 
 
-def calibrate(model: Model, corpus: Corpus, examples: dict[Kind, list[Example]]) -> Model:
+def calibrate(model: Model, corpus: CorpusSource, examples: dict[Kind, list[Example]]) -> Model:
     """With two sets of mixtures: for its own sources, and for those beside a corpus."""
     search = Search(model.with_corpus(corpus))
     alone, beside = {}, {}

@@ -10,8 +10,7 @@ from birnn.language.model import Model
 from birnn.language.sources.base import StoredSource
 from birnn.language.sources.characters import Characters
 from birnn.language.sources.characters.task import CharacterTask
-from birnn.language.sources.corpus import Corpus as CorpusSource
-from birnn.language.sources.corpus import Index
+from birnn.language.sources.corpus import CorpusSource, Index
 from birnn.language.sources.counts import Counts
 from birnn.language.sources.task import NetworkTask, Setting
 from birnn.language.sources.windows import spread_sample

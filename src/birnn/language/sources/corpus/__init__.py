@@ -2,6 +2,6 @@
 
 from birnn.language.sources.corpus.index import Index
 from birnn.language.sources.corpus.parallels import Library, Parallel
-from birnn.language.sources.corpus.source import Corpus
+from birnn.language.sources.corpus.source import CorpusSource
 
-__all__ = ["Corpus", "Index", "Library", "Parallel"]
+__all__ = ["CorpusSource", "Index", "Library", "Parallel"]

@@ -16,7 +16,7 @@ from birnn.language.bare import GREEK_LETTERS
 from birnn.language.script import Script
 from birnn.language.sites import Origin, Site
 from birnn.language.sources.corpus.index import NEIGHBOURS, Index, matches
-from birnn.language.sources.corpus.source import Corpus
+from birnn.language.sources.corpus.source import CorpusSource
 from birnn.text.folding import LINE_END, LOST
 from birnn.text.streams import in_parts
 
@@ -59,7 +59,7 @@ class Library:
         for number, origin in enumerate(self._origins):
             for name in filter(None, origin):
                 self._named[name].append(number)
-        self.source = Corpus(Index.of(script.alphabet.ids(self._text)), self._edges_of)
+        self.source = CorpusSource(Index.of(script.alphabet.ids(self._text)), self._edges_of)
 
     def parallels(self, readings: list[tuple[Site, str]]) -> list[list[Parallel]]:
         """For each site's reading, the passages that have it amid the most of its context."""

@@ -26,7 +26,7 @@ _LISTED = 6
 Edges = Callable[[Origin], Sequence[int]]
 
 
-class Corpus(base.Source):
+class CorpusSource(base.Source):
     name = "corpus"
 
     def __init__(self, index: Index, edges_of: Edges = lambda _: ()) -> None:

@@ -31,8 +31,8 @@ class _Option(NamedTuple):
     site: Site | None = None  # of a partial reading
 
 
-class Task:
-    """The passage has gaps. Making a task raises InputError if none of them can be read."""
+class Draft:
+    """The passage has gaps. Making a draft raises InputError if none of them can be read."""
 
     def __init__(
         self,
@@ -42,12 +42,8 @@ class Task:
         options: FillOptions,
         library: Library | None,
     ) -> None:
-        self.passage, self.notation, self.options, self.library = (
-            passage,
-            notation,
-            options,
-            library,
-        )
+        self.passage, self.notation = passage, notation
+        self.options, self.library = options, library
         known = "".join(passage.known)
         if script.is_foreign(known):
             raise InputError(script.foreign_message)
@@ -81,9 +77,7 @@ class Task:
         proposals = [o and self._written(n, o, entered) for n, o in enumerate(chosen)]
         marks = self.notation.write(passage, proposals)
         gaps, pieces, position = [], [], 0
-        for slot, (gap, proposal, mark) in enumerate(
-            zip(passage.gaps, proposals, marks, strict=True)
-        ):
+        for slot, gap, proposal, mark in zip(slots, passage.gaps, proposals, marks, strict=True):
             listed = self._candidates(slot, self._listed(slot, ranked[slot]), entered)
             gaps.append(FilledGap(*gap[:4], listed, proposal and _shown(proposal), mark))
             pieces += [passage.text[position : gap.start], mark]
@@ -134,26 +128,18 @@ class Task:
         count, limits = self.options.top_k, self.line.slots[slot]
         if slot in self.own and count is None:
             return ranked
-        count = count or DEFAULT_TOP_K
-        if limits.stated or limits.unit is not Unit.LETTERS or count < _FEWEST_FOR_A_LONG_ONE:
-            return ranked[:count]
-        long = (
-            o for o in ranked if not o.site and length_of(o.proposal.text, limits.unit) >= _LONG
-        )
-        last = next(long, None)
-        return (
-            [*ranked[: count - 1], last] if last and last not in ranked[:count] else ranked[:count]
-        )
+        first, rest = ranked[: count or DEFAULT_TOP_K], ranked[count or DEFAULT_TOP_K :]
+        is_open = limits.unit is Unit.LETTERS and not limits.stated
+        if is_open and len(first) >= _FEWEST_FOR_A_LONG_ONE and not any(map(_is_long, first)):
+            first[-1] = next(filter(_is_long, rest), first[-1])
+        return first
 
     def _candidates(
         self, slot: int, options: list[_Option], entered: dict[int, str]
     ) -> list[Candidate]:
-        return [
-            Candidate(
-                _shown(self._written(slot, option, entered)), option.score, option.fits, found
-            )
-            for option, found in zip(options, self._parallels(slot, options), strict=True)
-        ]
+        texts = (_shown(self._written(slot, option, entered)) for option in options)
+        found = zip(texts, options, self._parallels(slot, options), strict=True)
+        return [Candidate(text, o.score, o.fits, parallels) for text, o, parallels in found]
 
     def _parallels(self, slot: int, options: list[_Option]) -> Sequence[list[Parallel] | None]:
         """Of the text that is really there: no guess is a part of any match."""
@@ -189,6 +175,10 @@ def unfilled(passage: Passage, problem: str | None) -> Result:
         FilledGap(*gap[:4], [], None, passage.text[gap.start : gap.end]) for gap in passage.gaps
     ]
     return Result(passage, passage.text, gaps, problem, [None] * len(gaps))
+
+
+def _is_long(option: _Option) -> bool:
+    return not option.site and length_of(option.proposal.text, Unit.LETTERS) >= _LONG
 
 
 def _shown(proposal: Proposal) -> str:
