@@ -110,7 +110,7 @@ def test_two_processes_learn_what_one_does(corpus, tmp_path):
     birnn = ["-m", "birnn", "train", corpus, "-o", tmp_path / "two", *options]
     done = subprocess.run(
         [sys.executable, *torchrun.split(), *birnn],
-        env=os.environ | {"GLOO_SOCKET_IFNAME": "lo"},
+        env=os.environ | {"GLOO_SOCKET_IFNAME": "lo", "OMP_NUM_THREADS": "1"},
         capture_output=True,
         text=True,
         timeout=300,

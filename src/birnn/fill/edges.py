@@ -9,6 +9,7 @@ from birnn.language.lines import Line
 from birnn.language.search import Search
 from birnn.language.sites import Site
 
+_WORTH_LISTING = 0.1  # for any but an edge's best, or they would crowd out the whole readings
 _SETTLED = 0.9  # a whole reading's probability, beside which a partial one has nothing to add
 
 
@@ -46,9 +47,10 @@ def partial_readings(
         for text, probability in sorted(ranking.probabilities.items(), key=lambda item: -item[1]):
             form = forms.setdefault(text.lower(), text)
             merged[form] = merged.get(form, 0) + share * probability
+        best = max(filter(None, merged), key=merged.__getitem__, default=None)
         found[number].setdefault(slot, []).extend(
             Partial(Proposal(text, at_start, not at_start), p, site)
             for text, p in merged.items()
-            if text
+            if text == best or (text and p >= _WORTH_LISTING)
         )
     return found
