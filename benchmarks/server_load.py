@@ -11,13 +11,27 @@ import statistics
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from itertools import cycle
 from pathlib import Path
 
 import httpx
 
 CLIENTS = 8
+
+
+@contextmanager
+def serving(*options: str) -> Iterator[tuple[str, int]]:
+    """A server's address and process id."""
+    command = [sys.executable, "-m", "birnn", "serve", "--port", "0", *options]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            urls = (url for line in server.stderr for url in re.findall(r"http://\S+", line))
+            yield next(urls), server.pid
+        finally:
+            server.terminate()
 
 
 def ask(client: httpx.Client, text: str) -> tuple[dict, float]:
@@ -55,14 +69,8 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=60)
     options = parser.parse_args()
     texts = [line.split("\t")[0] for line in options.cloze.read_text("utf-8").splitlines()[:400]]
-    command = [sys.executable, "-m", "birnn", "serve", "--port", "0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            url = re.findall(r"http://\S+", server.stderr.readline())[0]
-            with httpx.Client(base_url=url, trust_env=False, timeout=60) as client:
-                measure(client, server.pid, texts, options.seconds)
-        finally:
-            server.terminate()
+    with serving() as (url, pid), httpx.Client(base_url=url, trust_env=False, timeout=60) as client:
+        measure(client, pid, texts, options.seconds)
 
 
 if __name__ == "__main__":

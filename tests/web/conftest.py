@@ -9,7 +9,7 @@ import pytest
 @pytest.fixture(scope="package")
 def url():
     """The address of a real `birnn serve`, which must end cleanly and log no error."""
-    command = [sys.executable, "-m", "birnn", "serve", "--port", "0"]
+    command = [sys.executable, "-m", "birnn", "serve", "--port", "0", "--lines"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
             yield re.search(r"http://\S+", server.stderr.readline())[0]

@@ -1,6 +1,6 @@
 import json
+import re
 import socket
-import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -9,8 +9,7 @@ import anyio
 import httpx
 import pytest
 
-from birnn import Filler, InputError
-from birnn.cli.serve import serve
+from birnn import Filler
 from birnn.web import create_app
 
 
@@ -20,17 +19,27 @@ def client(url):
         yield client
 
 
-def test_answers_as_the_command_does(client):
+def test_answers_as_the_command_does(client, run_birnn):
     text = "She op#ned the ____ and went in."
-    command = [sys.executable, "-m", "birnn", "fill", text, "--json", "--gap-char=#", "--top-k=3"]
-    printed = subprocess.run(command, capture_output=True, check=True).stdout
+    _, printed, _ = run_birnn("fill", text, "--json", "--gap-char=#", "--top-k=3")
     answer = client.post("/fill", json={"text": text, "gap_char": "#", "top_k": 3})
     assert answer.json() | {"id": "the text:1"} == json.loads(printed)
 
 
-def test_positions_index_the_whole_text(client):
-    text = "𝔄 😀 He shut the ____.\r\n\r\nno gap\nShe said ____ to him.\n"
-    answer = client.post("/fill", json={"text": text}).json()
+def test_reviews_as_the_command_does(client, run_birnn):
+    lines = ["She opened the d[oo]r.", "He took off his h[ix] and sat [dow]n."]
+    _, printed, _ = run_birnn("review", "\n".join(lines), "--json")
+    answer = client.post("/review", json={"text": "\r\n".join(lines)}).json()
+    assert answer["restorations"][0]["reading"] == "ix"
+    for found, line in zip(answer["restorations"], printed.splitlines(), strict=True):
+        assert answer["text"][found["start"] : found["end"]] == found["reading"]
+        assert all(found[key] == json.loads(line)[key] for key in ("reading", "score", "rivals"))
+
+
+@pytest.mark.parametrize("paragraphs", [False, True])
+def test_positions_index_the_whole_text(client, paragraphs):
+    text = "\ufeff𝔄 😀 He shut the ____.\r\n\r\nno gap\rShe said ____ to him.\n"
+    answer = client.post("/fill", json={"text": text, "paragraphs": paragraphs}).json()
     assert answer["text"] == text
     assert [text[gap["start"] : gap["end"]] for gap in answer["gaps"]] == ["____"] * 2
     readings = [gap["candidates"][0]["text"] for gap in answer["gaps"]]
@@ -97,7 +106,7 @@ def test_a_slow_request_holds_up_no_other():
 
     class Stalling(Filler):
         def fill_passages(self, passages, *arguments):
-            assert passages[0].text != "slow" or others_done.wait(30)
+            assert passages[0].text != "slow ____" or others_done.wait(30)
             return super().fill_passages(passages, *arguments)
 
     async def visit():
@@ -106,7 +115,7 @@ def test_a_slow_request_holds_up_no_other():
             httpx.AsyncClient(transport=transport, base_url="http://localhost") as client,
             anyio.create_task_group() as tasks,
         ):
-            tasks.start_soon(lambda: client.post("/fill", json={"text": "slow"}))
+            tasks.start_soon(lambda: client.post("/fill", json={"text": "slow ____"}))
             await anyio.sleep(0.1)
             assert (await client.get("/")).is_success
             assert (await client.post("/fill", json={"text": "a ____"})).is_success
@@ -115,12 +124,44 @@ def test_a_slow_request_holds_up_no_other():
     anyio.run(visit)
 
 
-def test_a_port_in_use_is_named(client):
-    with pytest.raises(InputError, match=r"in use.*--port"):
-        serve(None, client.base_url.port)
+@pytest.mark.parametrize("cause", ["the client leaves", "the server stops"])
+def test_work_that_is_no_longer_wanted_ends(cause):
+    parts = []
+
+    class Counting(Filler):
+        def fill_passages(self, passages, *arguments):
+            parts.append(passages)
+            return super().fill_passages(passages, *arguments)
+
+    app = create_app(Counting.from_pretrained(), None, lambda: bool(parts) and "server" in cause)
+    body = json.dumps({"text": "She opened the ____.\n" * 1000}).encode()
+    messages, sent = [{"type": "http.request", "body": body}], []
+
+    async def receive():
+        if not (messages or (parts and "client" in cause)):
+            await anyio.sleep_forever()
+        return messages.pop() if messages else {"type": "http.disconnect"}
+
+    async def send(message):
+        sent.append(message)
+
+    headers = [(b"host", b"localhost"), (b"content-type", b"application/json")]
+    scope = {"type": "http", "method": "POST", "path": "/fill", "query_string": b""}
+    anyio.run(app, scope | {"headers": headers}, receive, send)
+    assert (len(parts), sent[0]["status"]) == (1, 503)
 
 
-def test_without_the_extra_it_gives_the_install_command(monkeypatch):
+def test_the_server_knows_the_command_that_started_it(client):
+    model = client.get("/page/model").json()
+    assert (model["name"], model["command"]) == ("English (bundled)", "birnn serve --lines")
+
+
+def test_a_port_in_use_is_named(client, run_birnn):
+    status, _, said = run_birnn("serve", "--port", client.base_url.port)
+    assert status == 1
+    assert re.search(r"in use.*--port", said)
+
+
+def test_without_the_extra_it_gives_the_install_command(monkeypatch, run_birnn):
     monkeypatch.setitem(sys.modules, "fastapi", None)
-    with pytest.raises(InputError, match=r"pip install '\.\[web\]'"):
-        serve()
+    assert "pip install '.[web]'" in run_birnn("serve")[2]

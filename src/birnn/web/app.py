@@ -1,73 +1,57 @@
-"""The routes. Filling runs on worker threads, so a slow request holds up no other."""
+"""The routes. Work runs on worker threads, so a slow request holds up no other."""
 
-import json
+from collections.abc import Callable
+from functools import partial
 from importlib.resources import files
-from typing import Annotated, Any
+from pathlib import PurePath
 
-from fastapi import Body, FastAPI, Request, Response
-from fastapi.exceptions import RequestValidationError
-from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+from fastapi import FastAPI, Request, Response
 from starlette.middleware.trustedhost import TrustedHostMiddleware
+from starlette.routing import Route
 
-from birnn.errors import InputError
 from birnn.fill import Filler
-from birnn.text.files import decode
-from birnn.web.answers import as_one, in_pieces
-from birnn.web.query import MAX_BYTES, Query
+from birnn.web.identity import Identity
+from birnn.web.queries import MAX_BYTES, FillQuery, ReviewQuery
+from birnn.web.responses import HEADERS, as_json, json_app
+from birnn.web.stopping import while_wanted
+from birnn.web.workbench import create_workbench
 
-_PAGE = {
-    "/": ("index.html", "text/html"),
-    "/page.css": ("page.css", "text/css"),
-    "/page.js": ("page.js", "text/javascript"),
-}
-_HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
-    "X-Content-Type-Options": "nosniff",
-    "Cache-Control": "no-cache",
-}
+# Windows can have other types for these in its registry, and a browser then runs no script.
+_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 
 
-def _json(content: Any, status: int = 200) -> Response:
-    # Escaped to ASCII: a pasted text can hold half a surrogate pair, which UTF-8 cannot.
-    return Response(json.dumps(content), status, _HEADERS, "application/json")
-
-
-def create_app(filler: Filler) -> FastAPI:
+def create_app(
+    filler: Filler,
+    identity: Identity | None = None,
+    is_stopping: Callable[[], bool] = lambda: False,
+) -> FastAPI:
     """An ASGI application that answers only requests addressed to this machine."""
-    app = FastAPI(title="birnn", docs_url=None, redoc_url=None)  # those two load from the internet
-    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BYTES)
+    app = FastAPI(openapi_url=None)
     app.add_middleware(TrustedHostMiddleware, allowed_hosts=["127.0.0.1", "localhost"])
-
-    @app.post("/fill")
-    def fill(query: Query) -> Response:
-        """Answer in the shape of `birnn fill --json`."""
-        return _json(as_one(query.answer(filler)).to_dict())
-
-    @app.post("/page/lines", include_in_schema=False)
-    def lines(query: Query) -> Response:
-        return _json([in_pieces(*line) for line in query.answer(filler)])
-
-    @app.post("/page/file", include_in_schema=False)
-    def file(data: Annotated[bytes, Body(media_type="application/octet-stream")] = b"") -> Response:
-        return _json(decode(data, "that file"))
-
-    async def page(request: Request) -> Response:
-        name, media_type = _PAGE[request.url.path]
-        content = (files(__package__) / "page" / name).read_bytes()
-        return Response(content, headers=_HEADERS, media_type=media_type)
-
-    for path in _PAGE:
-        app.add_route(path, page, include_in_schema=False)
-
-    @app.exception_handler(InputError)
-    async def refuse(_: Request, error: InputError) -> Response:
-        return _json({"detail": str(error)}, 422)
-
-    @app.exception_handler(RequestValidationError)
-    async def refuse_malformed(_: Request, error: RequestValidationError) -> Response:
-        first = error.errors()[0]
-        field = next((part for part in first["loc"][1:] if isinstance(part, str)), None)
-        usage = 'send a JSON object such as {"text": "I am ____"}, as application/json'
-        return _json({"detail": f"{field}: {first['msg']}" if field else usage}, 422)
-
+    for file in (files(__package__) / "page").iterdir():
+        if media_type := _MEDIA_TYPES.get(PurePath(file.name).suffix):
+            path = "/" if file.name == "index.html" else f"/{file.name}"
+            app.routes.append(Route(path, Response(file.read_bytes(), 200, HEADERS, media_type)))
+    app.mount("/page", create_workbench(filler, identity or Identity()))
+    app.mount("", _create_api(filler, is_stopping))
     return app
+
+
+def _create_api(filler: Filler, is_stopping: Callable[[], bool]) -> FastAPI:
+    api = json_app(MAX_BYTES)
+
+    def answer(query: FillQuery | ReviewQuery, request: Request) -> Response:
+        watch = partial(while_wanted, request=request, is_stopping=is_stopping)
+        return as_json(query.answer(filler, watch))
+
+    @api.post("/fill")
+    def fill(query: FillQuery, request: Request) -> Response:
+        """Answer in the shape of `birnn fill --json`."""
+        return answer(query, request)
+
+    @api.post("/review")
+    def review(query: ReviewQuery, request: Request) -> Response:
+        """The text's restorations as `birnn review --json` has them, the most doubtful first."""
+        return answer(query, request)
+
+    return api

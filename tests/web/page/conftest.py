@@ -1,0 +1,153 @@
+"""The page in a real headless browser, on a server that a test can break or replace."""
+
+import os
+import shutil
+import socket
+import threading
+from dataclasses import replace
+from functools import cache
+
+import anyio
+import pytest
+import uvicorn
+from playwright.sync_api import expect, sync_playwright
+from starlette.responses import PlainTextResponse
+
+from birnn import Filler
+from birnn.documents import Notation
+from birnn.web import Identity, create_app
+
+CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
+OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+PATIENCE = 60_000
+PARALLEL = "=Then <b>she</b> opened the door and went in."
+ENGLISH = Identity("English", "notes.tsv", "birnn serve -m english", "first")
+
+expect.set_options(timeout=PATIENCE)
+
+
+@cache
+def english():
+    return Filler.from_pretrained().with_corpus([Notation().read(PARALLEL, "N7")])
+
+
+class Server:
+    """It answers `allowed` more requests for readings, and then does as `fault` says."""
+
+    def __init__(self):
+        self.reset()
+
+    def reset(self):
+        self.fault, self.allowed, self.asked = None, 0, 0
+        self.restart()
+
+    def restart(self, **identity):
+        self.app = create_app(english(), replace(ENGLISH, **identity))
+
+    async def __call__(self, scope, receive, send):
+        if scope["path"] in ("/page/fill", "/page/review", "/page/correct"):
+            self.asked += 1
+            self.allowed -= 1
+            while self.fault == "hang" and self.allowed < 0:
+                await anyio.sleep(0.02)
+            if self.fault == "fail" and self.allowed < 0:
+                return await PlainTextResponse("Internal Server Error", 500)(scope, receive, send)
+        return await self.app(scope, receive, send)
+
+    def break_after(self, allowed, fault):
+        self.allowed, self.fault = allowed, fault
+
+
+class Editor:
+    """What a person does on the page."""
+
+    def __init__(self, page):
+        self.page, self.status, self.text = page, page.locator("#status"), page.locator("#text")
+        self.gaps, self.accepted = page.locator("#lines .gap"), page.locator("#lines .accepted")
+
+    def press(self, name):
+        self.page.get_by_role("button", name=name, exact=True).click()
+
+    def start(self, text):
+        self.text.fill(text)
+        self.page.locator("#run").click()
+
+    def fill(self, text):
+        self.start(text)
+        expect(self.status).to_contain_text("Done")
+
+    def open(self, name, content, until="Done"):
+        data = content.encode() if isinstance(content, str) else content
+        expect(self.text).to_be_enabled()
+        self.page.locator("#file").set_input_files({"name": name, "mimeType": "", "buffer": data})
+        expect(self.status).to_contain_text(until)
+
+    def reading(self, text):
+        return self.page.locator(".candidate", has=self.page.get_by_text(text, exact=True))
+
+    def rank(self, gap, text):
+        self.gaps.nth(gap).click()
+        self.page.locator("#reading").fill(text)
+        self.press("Rank it")
+        expect(self.status).to_contain_text("Choose it")
+
+    def accept(self, gap, text):
+        self.rank(gap, text)
+        self.reading(text).click()
+        expect(self.gaps.nth(gap)).to_contain_class("accepted")
+
+    def reload(self):
+        self.page.evaluate("import('/storage.js').then((storage) => storage.listWorks())")
+        self.page.reload()
+        expect(self.text).to_be_enabled()
+
+    def download(self, button="Download"):
+        with self.page.expect_download() as started:
+            self.press(button)
+        self.downloaded = started.value.suggested_filename
+        return started.value.path().read_bytes().decode()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Chromium, or the Firefox whose path is in BIRNN_TEST_FIREFOX."""
+    firefox = os.environ.get("BIRNN_TEST_FIREFOX")
+    if not (CHROMIUM or firefox) and not os.environ.get("CI"):
+        pytest.skip("no Chromium")
+    with sync_playwright() as playwright:
+        if firefox:
+            yield playwright.firefox.launch(channel="moz-firefox", executable_path=firefox)
+        else:
+            yield playwright.chromium.launch(executable_path=CHROMIUM, args=OFFLINE)
+
+
+@pytest.fixture(scope="module")
+def server():
+    server = Server()
+    running = uvicorn.Server(uvicorn.Config(server, lifespan="off", log_level="warning"))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        server.port = listener.getsockname()[1]
+        thread = threading.Thread(target=running.run, args=([listener],))
+        thread.start()
+        yield server
+        running.should_exit = True
+        thread.join()
+
+
+@pytest.fixture
+def page(browser, server):
+    url, mishaps = f"http://127.0.0.1:{server.port}/", []
+    with browser.new_context() as context:
+        context.set_default_timeout(PATIENCE)
+        page = context.new_page()
+        page.on("pageerror", lambda error: mishaps.append(error))
+        page.on("request", lambda to: to.url.startswith((url, "blob:")) or mishaps.append(to))
+        page.goto(url)
+        yield page
+        server.reset()
+    assert not mishaps
+
+
+@pytest.fixture
+def editor(page):
+    return Editor(page)
