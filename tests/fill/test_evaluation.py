@@ -3,7 +3,8 @@ import pytest
 
 from birnn import InputError
 from birnn.fill import evaluate
-from birnn.fill.evaluation.metrics import Outcome, Scores, Verdict, calibration_error
+from birnn.fill.evaluation.metrics import Outcome, Scores, Verdict
+from birnn.language.mixture import calibration_error
 
 
 def test_scores_match_a_count_by_hand():

@@ -13,6 +13,8 @@ from birnn.language.evidence import BLEND
 from birnn.language.sites import Kind
 from birnn.language.sources.base import Columns, Source
 
+_BINS = 10
+
 _COVERAGE = {"constant": 1.5, "entropy": -0.5, "left_out": -0.4, "lost": -1.0}
 _COVERAGE_OF_KIND = {Kind.WORD: {"named": 1.0}, Kind.UNKNOWN: _COVERAGE | {"constant": -1.0}}
 
@@ -60,3 +62,9 @@ def with_shares(
 
 def _weighted(columns: Columns, weights: dict[str, float]) -> np.ndarray:
     return np.array([weights.get(name, 0.0) for name in columns]) @ np.array([*columns.values()])
+
+
+def calibration_error(confidence: np.ndarray, right: np.ndarray) -> float:
+    """The expected calibration error, over ten bins of equal width."""
+    bins = np.minimum(confidence * _BINS, _BINS - 1).astype(np.int64)
+    return float(np.abs(np.bincount(bins, confidence - right)).sum() / len(bins))

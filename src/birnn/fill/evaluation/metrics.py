@@ -8,9 +8,9 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from birnn.fill.options import MIN_SCORE_IN_AN_EDITION
+from birnn.language.mixture import calibration_error
 
 RANKS = (1, 5, 20)
-_BINS = 10
 
 
 class Verdict(NamedTuple):
@@ -69,9 +69,3 @@ class Scores:
             len(entered) / len(outcomes),
             sum(entered) / max(len(entered), 1),
         )
-
-
-def calibration_error(confidence: np.ndarray, right: np.ndarray) -> float:
-    """The expected calibration error, over ten bins of equal width."""
-    bins = np.minimum(confidence * _BINS, _BINS - 1).astype(np.int64)
-    return float(np.abs(np.bincount(bins, confidence - right)).sum() / len(bins))
