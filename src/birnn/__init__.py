@@ -7,6 +7,7 @@ from birnn.errors import InputError
 
 if TYPE_CHECKING:
     from birnn.causality import assert_causal, check_causal
+    from birnn.correct import Corrector
     from birnn.fill import Filler
     from birnn.layers import (
         GRU,
@@ -25,6 +26,7 @@ __all__ = [
     "GRU",
     "LSTM",
     "RNN",
+    "Corrector",
     "Filler",
     "GRUCell",
     "InputError",
@@ -41,6 +43,7 @@ __all__ = [
 # Names load on first use, so that `birnn --help` imports neither torch nor Numba.
 _PACKAGES = {
     "causality": ("assert_causal", "check_causal"),
+    "correct": ("Corrector",),
     "fill": ("Filler",),
     "layers": (
         "GRU",

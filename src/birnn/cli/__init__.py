@@ -5,6 +5,7 @@ import sys
 import typer
 
 from birnn.cli.console import say, showing_notices
+from birnn.cli.correct import correct
 from birnn.cli.doing_it_wrong import doing_it_wrong
 from birnn.cli.evaluate import evaluate
 from birnn.cli.fill import fill
@@ -30,7 +31,7 @@ def _root() -> None:
     """Bidirectional recurrent networks, done right and fast."""
 
 
-for command in (train, fill, review, evaluate, generate, serve, doing_it_wrong):
+for command in (train, fill, review, correct, evaluate, generate, serve, doing_it_wrong):
     app.command()(command)
 app.add_typer(tagger, name="tagger")
 

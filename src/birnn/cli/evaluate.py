@@ -7,6 +7,7 @@ from typer import Argument, Context, Option
 
 from birnn.cli import options
 from birnn.cli.console import write
+from birnn.cli.correct.options import Examples, MinScore, ProfilePath, Request
 from birnn.errors import InputError
 
 
@@ -22,6 +23,12 @@ def evaluate(
     no_lengths: Annotated[
         bool, Option("--no-lengths", help="With --restorations, withhold their lengths too.")
     ] = False,
+    ocr: Annotated[
+        Path | None, Option(metavar="FILE", help="The same lines as OCR read them: test correct.")
+    ] = None,
+    examples: Examples = None,
+    profile: ProfilePath = None,
+    min_score: MinScore = None,
     model: options.ModelPath = None,
     corpus: options.Corpus = None,
     gap_char: options.GapChar = None,
@@ -38,6 +45,16 @@ def evaluate(
     """Measure how well a model restores text whose reading is known."""
     if no_lengths and not restorations:
         raise InputError("--no-lengths needs --restorations")
+    if ocr and (masked or restorations or corpus):
+        raise InputError("--ocr does not go with --masked, --restorations or --corpus")
+    if ocr:
+        request = Request.of(context)
+        from birnn.cli.correct.evaluation import evaluate_corrections
+
+        evaluate_corrections(ocr, gold, request, as_json=as_json)
+        return
+    if examples or profile or min_score is not None:
+        raise InputError("--examples, --profile and --min-score need --ocr")
     reading = options.reading(context)
     filler = options.open_filler(model, corpus, reading)
     from birnn.cli.progress import following

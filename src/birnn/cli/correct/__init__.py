@@ -1,0 +1,3 @@
+from birnn.cli.correct.command import correct
+
+__all__ = ["correct"]
