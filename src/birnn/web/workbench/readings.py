@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from birnn.documents import Gap, Notation, Passage, Unit
 from birnn.errors import InputError
 from birnn.fill import Candidate, FilledGap, Filler, FillOptions
-from birnn.fill.task import Task
+from birnn.fill.draft import Draft
 from birnn.language.rules import length_of
 from birnn.web.workbench.excerpts import around, excerpt
 from birnn.web.workbench.listed import as_known, is_partial
@@ -121,10 +121,10 @@ class _Ranking:
             return "The model scores only whole readings of yours."
         options = FillOptions(candidates={self.slot: [reading]})
         try:
-            task = Task(self.filler.model.script, self.passage, self.notation, options, None)
+            draft = Draft(self.filler.model.script, self.passage, self.notation, options, None)
         except InputError as error:
             return f"{str(error)[0].upper()}{str(error)[1:]}."
-        [option] = task.own[self.slot]
+        [option] = draft.own[self.slot]
         return "" if option.fits else _misfit(self.passage.gaps[self.slot], option.proposal.text)
 
 
