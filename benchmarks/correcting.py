@@ -118,7 +118,7 @@ def symspell(text: str) -> Callable[[str], str]:
 
 
 def jamspell(text: str) -> Callable[[str], str]:
-    """It weighs candidates by word trigrams. Building it needs SWIG 3."""
+    """Word trigrams. It needs SWIG 3 to build, and the en_US locale."""
     from jamspell import TSpellCorrector
 
     speller = TSpellCorrector()

@@ -4,7 +4,7 @@ from birnn import Corrector
 
 PAGE = """\
 Tbe magistrate sat all day in the police-eourt, and
-beard tbe evidence of several wit-
+took tbe evidence of several wit-
 nesses, wbo had seen tbe prisoner in 1876."""
 
 corrector = Corrector.from_pretrained().learn(PAGE)

@@ -12,6 +12,7 @@ from birnn.correct import Change, Correction, batches, evaluate
 @pytest.mark.parametrize(
     ("read", "true"),
     [
+        ("He shut tbe door and sat by tbe fire.", "He shut the door and sat by the fire."),
         ("tbe door", "the door"),
         ("She opened tbe door.", "She opened the door."),
         ("She opened the dooor and went in.", "She opened the door and went in."),

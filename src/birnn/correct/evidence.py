@@ -20,6 +20,7 @@ Columns = dict[str, np.ndarray]
 _MARGIN = 5.0  # in nats behind a site's best, past which the networks are not asked
 _FOREIGN_REACH = 61
 _USUAL_FAMILIARITY = 1.7
+_ENOUGH_FOR_HABITS = 10_000  # characters
 _OWN_SHARE = 0.3  # of the document's own counts, in a mixture with the model
 
 
@@ -110,8 +111,10 @@ def _of_models(readings: Readings, language: Language, networks: bool) -> Column
     blend = [np.logaddexp(*pair) - np.log(2) for pair in zip(counts, network, strict=True)]
     columns = {"counts": _mean(counts), "network": _mean(network), "blend": _mean(blend)}
     own = language.by_counts(readings.trimmed, language.automata_of(readings.draft.read))
-    columns["own"] = _mean(own)
-    columns["habits"] = _mean(
+    # In a short text, a fault that was made twice would pass for a habit.
+    trust = min(len(readings.draft.read) / _ENOUGH_FOR_HABITS, 1)
+    columns["own"] = trust * _mean(own)
+    columns["habits"] = trust * _mean(
         [np.log1p(_OWN_SHARE * np.expm1(b - a)) for a, b in zip(blend, own, strict=True)]
     )
     words = language.by_words(readings.in_words()) if networks else None

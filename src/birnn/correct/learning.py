@@ -10,7 +10,7 @@ from birnn.correct.profile import Profile
 from birnn.correct.view import View
 
 # Whether each round asks the networks, without examples and with them.
-_ROUNDS, _TAUGHT_ROUNDS = (False, False, False, True), (False,)
+_ROUNDS, _TAUGHT_ROUNDS = (False, False, False, True), (False, False)
 # A change that is counted makes its like likelier in the next round. With the fitted weights, the
 # model's dislike of a text would so grow into confusions; these are more doubting.
 _WEIGHTS = {
