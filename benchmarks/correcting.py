@@ -126,7 +126,8 @@ def jamspell(text: str) -> Callable[[str], str]:
         corpus, alphabet, model = (Path(folder, name) for name in ("text", "alphabet", "model"))
         corpus.write_text(text, "utf-8")
         alphabet.write_text("".join(sorted(filter(str.isalpha, set(text.lower())))), "utf-8")
-        if not speller.TrainLangModel(str(corpus), str(alphabet), str(model)):
+        TSpellCorrector().TrainLangModel(str(corpus), str(alphabet), str(model))
+        if not speller.LoadLangModel(str(model)):
             raise RuntimeError("JamSpell did not train")
     return speller.FixFragment
 
