@@ -36,6 +36,16 @@ def test_reviews_as_the_command_does(client, run_birnn):
         assert all(found[key] == json.loads(line)[key] for key in ("reading", "score", "rivals"))
 
 
+def test_corrects_as_the_command_does(client, run_birnn):
+    text = "“Café?” She opened tbe door.\r\n\r\nHe said nothiug to her.\n"
+    _, printed, _ = run_birnn("correct", text, "--json")
+    answer = client.post("/correct", json={"text": text}).json()
+    assert answer["corrected"] == text.replace("tbe", "the").replace("iug", "ing")
+    assert [text[change["start"] : change["end"]] for change in answer["changes"]] == ["b", "u"]
+    scores = [c["score"] for line in printed.splitlines() for c in json.loads(line)["changes"]]
+    assert [change["score"] for change in answer["changes"]] == scores
+
+
 @pytest.mark.parametrize("paragraphs", [False, True])
 def test_positions_index_the_whole_text(client, paragraphs):
     text = "\ufeff𝔄 😀 He shut the ____.\r\n\r\nno gap\rShe said ____ to him.\n"

@@ -7,6 +7,9 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 
+from birnn.correct import Correction, Corrector
+from birnn.correct.corrector import MIN_SCORE
+from birnn.correct.files import AS_READ
 from birnn.documents import Notation, Options, Passage, load_document
 from birnn.documents.passage import Change, apply
 from birnn.errors import InputError
@@ -94,6 +97,24 @@ class ReviewQuery(BaseModel, extra="forbid"):
             found = replace(review, start=review.start + at, end=review.end + at).to_dict()
             restorations.append({k: v for k, v in found.items() if k not in ("id", "text")})
         return {"text": self.text, "restorations": restorations}
+
+
+class CorrectQuery(BaseModel, extra="forbid"):
+    """The text and the options of `birnn correct`."""
+
+    text: str
+    min_score: float = MIN_SCORE
+
+    def answer(self, corrector: Corrector, watch: Watch) -> dict[str, Any]:
+        _, placed = _read(self.text, AS_READ)
+        texts = [passage.text for _, passage in placed]
+        corrections = watch(corrector.correct_many(texts, min_score=self.min_score))
+        changes = [
+            change._replace(start=change.start + at, end=change.end + at)
+            for (at, _), correction in zip(placed, corrections, strict=True)
+            for change in correction.changes
+        ]
+        return Correction(self.text, changes).to_dict()
 
 
 def _read(text: str, options: Options) -> tuple[Notation, list[Placed]]:

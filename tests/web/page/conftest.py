@@ -19,6 +19,7 @@ from birnn.web import Identity, create_app
 
 CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+FIREFOX_OFFLINE = {"network.dns.disabled": True, "network.proxy.type": 0}
 PATIENCE = 60_000
 PARALLEL = "=Then <b>she</b> opened the door and went in."
 ENGLISH = Identity("English", "notes.tsv", "birnn serve -m english", "first")
@@ -28,7 +29,9 @@ expect.set_options(timeout=PATIENCE)
 
 @cache
 def english():
-    return Filler.from_pretrained().with_corpus([Notation().read(PARALLEL, "N7")])
+    filler = Filler.from_pretrained().with_corpus([Notation().read(PARALLEL, "N7")])
+    filler.fill("a ____ and d[..]r", notation="leiden")  # so that no browser waits for the compiler
+    return filler
 
 
 class Server:
@@ -116,7 +119,9 @@ def browser():
         pytest.skip("no Chromium")
     with sync_playwright() as playwright:
         if firefox:
-            yield playwright.firefox.launch(channel="moz-firefox", executable_path=firefox)
+            yield playwright.firefox.launch(
+                channel="moz-firefox", executable_path=firefox, firefox_user_prefs=FIREFOX_OFFLINE
+            )
         else:
             yield playwright.chromium.launch(executable_path=CHROMIUM, args=OFFLINE)
 

@@ -30,7 +30,7 @@ def test_by_keyboard_alone(editor, page):
         page.keyboard.press(key)
     page.keyboard.type("zebra\n")
     expect(editor.status).to_contain_text("Your reading comes 9 of 9")
-    for key in ("Enter", "ArrowLeft", "a", "r"):
+    for key in ("Enter", "ArrowLeft", "r", "u", "a", "r"):
         page.keyboard.press(key)
     assert editor.download() == "She opened the door.\nHe took off his zebra.\nThey went ____."
 

@@ -80,3 +80,38 @@ def test_copying(editor, page):
     editor.press("Copy")
     expect(editor.status).to_have_text("Copied.")
     assert page.evaluate("navigator.clipboard.readText()") == "She opened the ⁅door⁆."
+
+
+def test_changes_come_least_sure_first_and_each_takes_one_key(editor, page):
+    text = (
+        "She opened t{}e door and went in.\r\n\r\nHe said nothi{}g to her, and s{}e sat down.\r\n"
+    )
+    page.get_by_label("OCR faults").check()
+    editor.open("scan.txt", text.format("b", "u", "b"))
+    assert editor.download() == text.format("⁅h⁆", "⁅n⁆", "⁅h⁆")
+    changes = page.locator("#lines .change")
+    expect(changes).to_have_text(["bh", "un", "bh"])
+    page.locator("#lines [aria-current]").focus()
+    for key in "aarRu":
+        page.keyboard.press(key)
+    editor.reload()
+    expect(page.locator("#counts span")).to_have_text(["1 proposed", "2 accepted"])
+    page.locator("#lines .proposed").click()
+    expect(page.locator("#panel-title")).to_contain_text("Change 3 of 3")
+    page.keyboard.press("r")
+    rows = editor.download("Decisions as CSV").splitlines()[1:]
+    scores = [float(row.split('"model",')[1].split(",")[0]) for row in rows]
+    refused = ['"refused"' in row for row in rows]
+    assert scores[refused.index(True)] == max(scores)
+    letters = (
+        pair[not is_refused] for pair, is_refused in zip(["bh", "un", "bh"], refused, strict=True)
+    )
+    assert editor.download() == text.format(*letters)
+
+
+def test_an_ocr_file_is_corrected_and_an_edition_is_not(editor, page):
+    page.get_by_label("OCR faults").check()
+    editor.open("a.xml", ALTO.format("door").replace('"the"', '"tbe"'))
+    page.keyboard.press("a")
+    assert editor.download() == ALTO.format("door")
+    editor.open("stone.xml", EPIDOC, until="never changes")

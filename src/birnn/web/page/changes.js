@@ -3,6 +3,7 @@
 import { choiceOf, inTextOrder, newSpot } from "./spots.js";
 
 const SAMPLE = 20_000; // characters, from which the server learns the scanner's faults
+const CONTEXT = 200;
 
 // One that was decided stays, whatever the model now says.
 export function changesOf(line, proposed) {
@@ -19,18 +20,19 @@ export function changesOf(line, proposed) {
 
 const isChange = (choice) => choice.kind === "change";
 
-// Each run of lines goes with its neighbours, since a sentence may go on in them.
+// Each run of lines goes between its neighbours' edges, since a sentence may go on in them.
 export function correctingRequest(lines) {
   const [{ sheet }] = lines;
-  const near = new Set(lines.flatMap(({ index }) => [index - 1, index, index + 1]));
-  const sent = [...near].filter((index) => sheet.lines[index]);
-  return {
-    sample: (sheet.sample ??= sampleOf(sheet)),
-    continuous: sheet.opened.is_plain,
-    min_score: sheet.settings.min_score,
-    texts: Object.fromEntries(sent.map((index) => [index, sheet.lines[index].passage.text])),
-    wanted: lines.map((line) => line.index),
-  };
+  const part = (index, ...span) => sheet.lines[index]?.characters.slice(...span).join("") ?? "";
+  const [texts, wanted] = [[], []];
+  for (const [at, { index, passage }] of lines.entries()) {
+    if (lines[at - 1]?.index !== index - 1) texts.push(part(index - 1, -CONTEXT));
+    wanted.push(texts.push(passage.text) - 1);
+    if (lines[at + 1]?.index !== index + 1) texts.push(part(index + 1, 0, CONTEXT), "");
+  }
+  sheet.sample ??= sampleOf(sheet);
+  const { sample, opened, settings } = sheet;
+  return { sample, continuous: opened.is_plain, min_score: settings.min_score, texts, wanted };
 }
 
 function sampleOf(sheet) {

@@ -19,6 +19,6 @@ export function onKeys(target, actions) {
     const action = actions[name.length === 1 ? name.toUpperCase() : name];
     if (!action || (name.length === 1 && event.target.matches("input"))) return;
     event.preventDefault();
-    action(event.target);
+    if (name.length > 1 || !event.repeat) action(event.target); // a held key decides only once
   });
 }

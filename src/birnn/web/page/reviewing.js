@@ -12,6 +12,8 @@ import { on, state } from "./state.js";
 import { report, reported } from "./status.js";
 import { paintSpot, spotAt } from "./text-view.js";
 
+let lastJudged = null; // which a key has moved on from, and U goes back to
+
 export function select(spot) {
   const before = state.current;
   state.current = spot;
@@ -52,6 +54,7 @@ const judge = reported(async (verdict) => {
   const spot = state.current;
   if ($("verdicts").hidden || $(verdict === "accepted" ? "accept" : "refuse").disabled) return;
   const next = nextToReview();
+  lastJudged = spot;
   const kept = decide(spot, verdict, proposalOf(spot) ?? "");
   report((verdict === "accepted" ? "Accepted." : "Refused.") + (next ? "" : " That was the last."));
   goTo(next ?? spot);
@@ -59,10 +62,12 @@ const judge = reported(async (verdict) => {
 });
 
 const takeBack = reported(async () => {
-  if (!choiceOf(state.current)?.verdict) return;
+  const isDecided = (spot) => spot?.line.sheet === state.sheet && choiceOf(spot)?.verdict;
+  const spot = [state.current, lastJudged].find(isDecided);
+  if (!spot) return;
   report("Your choice is undone.");
-  goTo(state.current);
-  await undo(state.current);
+  goTo(spot);
+  await undo(spot);
 });
 
 const rank = reported(async () => {

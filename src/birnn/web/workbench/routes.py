@@ -4,10 +4,12 @@ from typing import Any
 
 from fastapi import FastAPI, Request, Response
 
+from birnn.correct import Corrector
 from birnn.errors import InputError
 from birnn.fill import Filler
 from birnn.web.identity import Identity
 from birnn.web.responses import HEADERS, as_json, json_app
+from birnn.web.workbench.corrections import CorrectRequest, learner
 from birnn.web.workbench.readings import FillRequest
 from birnn.web.workbench.reviews import ReviewRequest
 from birnn.web.workbench.sources import Source
@@ -17,8 +19,8 @@ from birnn.web.workbench.writing import WriteRequest
 _MAX_BYTES = 100_000_000  # above the largest file, with all that was decided about it
 
 
-def create_workbench(filler: Filler, identity: Identity) -> FastAPI:
-    app = json_app(_MAX_BYTES)
+def create_workbench(filler: Filler, corrector: Corrector, identity: Identity) -> FastAPI:
+    app, learn = json_app(_MAX_BYTES), learner(corrector)
 
     def signed(answers: list[Any]) -> Response:
         return as_json({"model": identity, "answers": answers})
@@ -38,6 +40,10 @@ def create_workbench(filler: Filler, identity: Identity) -> FastAPI:
     @app.post("/review")
     def review(request: ReviewRequest) -> Response:
         return signed(request.answer(filler))
+
+    @app.post("/correct")
+    def correct(request: CorrectRequest) -> Response:
+        return signed(request.answer(learn))
 
     @app.post("/write")
     def write(request: WriteRequest) -> Response:
