@@ -62,6 +62,27 @@ def cloze(sentences: Path, model: Model = None, alone: Alone = False) -> None:
 
 
 @app.command()
+def sized(
+    clean: Path,
+    shortest: int,
+    longest: int,
+    model: Model = None,
+    corpus: Corpus = None,
+    told: bool = True,
+    gaps: int = 1000,
+) -> None:
+    """Gaps of those lengths, cut into clean text."""
+    notation, passages = read_passages(clean, Options())
+    kind, lengths = Kind.LONG if told else Kind.UNKNOWN, range(shortest, longest + 1)
+
+    def measure(filler: Filler) -> Evaluation:
+        cuts = cutter(filler.model.script, passages, notation, 0).cut(kind, gaps, lengths)
+        return Evaluation.of(outcomes(filler, cuts, notation, top_k=20 if told else 5))
+
+    compare(model, corpus, False, measure)
+
+
+@app.command()
 def search(
     clean: Path,
     shortest: int,
