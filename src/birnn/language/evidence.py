@@ -54,7 +54,7 @@ class Examination:
         patterns = self.batch.patterns
         costs = (patterns.costs[patterns.units[readings.owners], r[:, 0]] for r in readings.rows)
         # Editors mostly put a space outside their brackets.
-        features["free_ends"] = np.sum([cost == FREE for cost in costs], 0, np.float64)
+        features["free_ends"] = np.array([cost == FREE for cost in costs], np.float64).sum(0)
         for view in self.views:
             scores = view.score(readings, features)
             features |= scores.features
