@@ -91,6 +91,7 @@ def test_words_are_read_across_lines_and_passages(taught):
     [
         "in 1376, with 8,301 men and £7.35, under Louis XVII, on page 9 of 11",
         "at https://tbe.example/tbe and tbe@bouse.example, with ____ <b>and</b>",
+        "a very **good** thing 👩 for the \x1b[31mking\x1b[0m and his people",
         "ὁ λόγος ἦν πρὸς τὸν θεόν, и слово было",
     ],
 )

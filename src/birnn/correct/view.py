@@ -23,14 +23,15 @@ _BREAK = re.compile(
 _OLD_BREAK = re.compile(r"(?<=[^\W\d])[-¬⸗] (?=[^\W\d])")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _LINE_ENDS = re.compile(f"\r\n|[{_BREAKS}]")
-# Addresses, tags, entities and the gap marks of `fill` are in no language.
+# Addresses, markup and the gap marks of `fill` are in no language.
 _VERBATIM = re.compile(
     r"(?:https?://|www\.)\S+|(?<!\S)[^\s@]++@\w\S*\.\w+"
-    r"|</?[a-z]+(?: [^<>\n]{0,200})?/?>|&#?\w+;|__+|##+"
+    r"|</?[a-z]+(?: [^<>\n]{0,200})?/?>|&#?\w+;|__+|##+|\x1b\[[\d;]*m|\*\*(?=\w)|(?<=\w)\*\*"
 )
 # What a line break may stand for, and the log-odds of each.
 _AT_A_BREAK = {" ": 0.0, LINE_END: -1.0, "": -9.0}
 _AT_A_HYPHEN = {"": 0.0, "-": 0.0, "- ": -2.0}
+_FIRST_EMOJI, _LAST_EMOJI = "\U0001f000", "\U0001faff"
 _NEARBY = 10
 _EDGE = "\n\n"
 
@@ -139,7 +140,12 @@ class View:
 
     def _is_fixed(self, typed: str, form: str) -> bool:
         """Whether it is layout, or holds what the model cannot see and so cannot judge."""
-        if len(typed) != 1 or len(form) != 1 or form == LOST:
+        if (
+            len(typed) != 1
+            or len(form) != 1
+            or form == LOST
+            or _FIRST_EMOJI <= typed <= _LAST_EMOJI
+        ):
             return True
         if typed.isspace() or unicodedata.category(typed) in ("Cc", "Cf", "Cn"):
             return typed != " "
