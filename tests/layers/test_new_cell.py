@@ -1,6 +1,7 @@
 """A cell that PyTorch lacks, in this one file: the minimal gated unit, with its gate after W_hh."""
 
 import copy
+from dataclasses import replace
 
 import pytest
 import torch
@@ -58,3 +59,13 @@ def test_it_runs_and_trains_on_the_kernels():
 def test_it_says_why_it_cannot_take_a_call():
     with pytest.raises(RuntimeError, match="only on birnn's kernels, but the input is float64"):
         Recurrent(MGU, 5, 20)(torch.zeros(2, 5).double())
+
+
+def test_other_equations_under_the_same_name_are_not_taken_from_the_cache():
+    other = replace(MGU, step=lambda x, h, previous: step(h, x, previous))
+    assert other.instructions != MGU.instructions == replace(MGU).instructions
+
+
+def test_a_wrong_count_never_reaches_a_kernel():
+    with pytest.raises(ValueError, match=r"gives \[1, 3, 2, 2, 1\] vectors, not \[1, 2,"):
+        Recurrent(replace(MGU, saved=2), 5, 20)(torch.zeros(2, 5))

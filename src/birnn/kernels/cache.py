@@ -2,7 +2,6 @@
 
 import ctypes
 import hashlib
-import inspect
 import os
 import sys
 import threading
@@ -39,19 +38,9 @@ def _sources() -> bytes:
     return b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
 
 
-def _equations(cell: Cell) -> bytes:
-    """A cell may come from a file of the user's own."""
-    functions = cell.step, cell.derivative
-    try:
-        files = [Path(inspect.getfile(function)).read_bytes() for function in functions]
-    except (OSError, TypeError):
-        return b""
-    return repr((cell.gates, cell.states, cell.saved, cell.adds_projections, files)).encode()
-
-
-def _path(name: str, cpu: Cpu, equations: bytes = b"") -> Path:
+def _path(name: str, cpu: Cpu, equations: str = "") -> Path:
     target = binding.get_process_triple(), cpu.model, sorted(cpu.features), version("numba")
-    digest = hashlib.sha256(_sources() + equations + repr(target).encode()).hexdigest()[:20]
+    digest = hashlib.sha256(_sources() + repr((target, equations)).encode()).hexdigest()[:20]
     folder = os.environ.get("BIRNN_CACHE") or user_cache_path("birnn")
     return Path(folder, "kernels", f"{name}-{digest}")
 
@@ -74,15 +63,14 @@ def _write(path: Path, code: bytes) -> None:
             draft.replace(path)
 
 
-def _load(name: str, path: Path | None, cpu: Cpu, builder: str, *arguments: object) -> Code:
+def _load(name: str, path: Path, cpu: Cpu, builder: str, *arguments: object) -> Code:
     with _lock:
-        code = _read(path) if path else None
+        code = _read(path)
         if code is None:
             if sys.stderr and sys.stderr.isatty():
                 print(f"birnn: compiling the {name} kernel for this CPU, once", file=sys.stderr)
             code = getattr(import_module("birnn.kernels.build"), builder)(*arguments)
-            if path:
-                _write(path, code)
+            _write(path, code)
         engine = binding.create_mcjit_compiler(binding.parse_assembly(""), cpu.target_machine())
         engine.add_object_file(binding.ObjectFileRef.from_data(code))
         engine.finalize_object()
@@ -93,8 +81,8 @@ def _load(name: str, path: Path | None, cpu: Cpu, builder: str, *arguments: obje
 @cache
 def load(loop: str, cell: Cell, precision: Precision) -> Code:
     """The "forward" or "backward" kernel, compiled if this is its first use."""
-    name, equations = f"{cell.name}-{precision.name}-{loop}", _equations(cell)
-    path = _path(name, precision.cpu, equations) if equations else None
+    name = f"{cell.name}-{precision.name}-{loop}"
+    path = _path(name, precision.cpu, cell.instructions)  # the cell may be in a file of the user's
     return _load(name, path, precision.cpu, "build_kernel", loop, cell, precision)
 
 

@@ -1,6 +1,8 @@
 """What this CPU can do, and the tile sizes that suit it."""
 
+import ctypes
 import os
+import sys
 from dataclasses import dataclass
 from functools import cache
 
@@ -11,6 +13,7 @@ from birnn.errors import InputError
 # A vector is one cache line of floats: one AVX-512 register, two of AVX2, four of NEON or SSE.
 LANES = 16
 WIDEST = 4  # vectors across a tile
+_HWCAPS = {"dotprod": (16, 20), "bf16": (26, 14)}  # Linux's AT_HWCAP or AT_HWCAP2, and the bit
 
 
 @dataclass(frozen=True)
@@ -63,11 +66,18 @@ class Cpu:
         )
 
 
+def _arm_features() -> dict[str, bool]:
+    """LLVM does not look for these."""
+    if sys.platform == "linux":
+        read = ctypes.CDLL(None).getauxval
+        read.argtypes, read.restype = [ctypes.c_ulong], ctypes.c_ulong
+        return {name: bool(read(word) >> bit & 1) for name, (word, bit) in _HWCAPS.items()}
+    return {"dotprod": True} if sys.platform == "darwin" else {}  # every Mac has it
+
+
 def _host_features() -> dict[str, bool]:
-    features = dict(binding.get_host_cpu_features())
-    if binding.get_process_triple().startswith("arm64-apple"):
-        features["dotprod"] = True  # every Mac has it, though LLVM may list nothing
-    return features
+    is_arm = binding.get_process_triple().startswith(("aarch64", "arm64"))
+    return dict(binding.get_host_cpu_features()) | (_arm_features() if is_arm else {})
 
 
 @cache

@@ -11,7 +11,7 @@ from birnn.kernels.records import INPUT, PACK, PACKED, UNPACKED, Sweep, Worker
 from birnn.kernels.shapes import Shape, vectors
 
 _THREAD_WORK = 1_100_000  # multiplications of words that pay for waking a thread
-_MEETING_WORK = 180_000  # and that, in each step, pay for a crew's meeting
+_MEETING_WORK = 140_000  # and that, in each step, pay for a crew's meeting
 _LOADING_ROWS = 3  # a step of fewer rows takes as long, for it waits for the weights
 _CACHED_WEIGHTS = 100_000  # words that stay in a core's own cache
 _ROWS_PER_COPY = 512  # rows that pay for a slice's own copy of large weights

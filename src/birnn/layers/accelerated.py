@@ -27,6 +27,7 @@ from birnn.layers.weights import Checked, check, stamp
 _SETTINGS = {  # that a shortcut takes for granted
     *("mode", "nonlinearity", "input_size", "hidden_size", "proj_size", "bias", "num_layers"),
     *("bidirectional", "batch_first", "dropout", "training", "_flat_weights", "_quantized"),
+    *("bias_ih", "bias_hh"),  # which a cell without them may be given
 }
 
 

@@ -102,7 +102,7 @@ class LSTMCell(SingleStep, nn.LSTMCell):
         self, input: Tensor, hx: tuple[Tensor, Tensor] | None = None
     ) -> tuple[Tensor, Tensor]:
         if not is_scripting():
-            states = () if hx is None else hx if type(hx) in _SEVERAL else (hx,)
+            states = () if hx is None else hx if isinstance(hx, _SEVERAL) else (hx,)
             result = self._one_step(input, hx, states)
             return tuple(result) if type(result) is list else result
         return self._stock_forward(input, hx)

@@ -41,7 +41,7 @@ class Explanation:
         rows = [["name", "module", "runs on", "precision", "calls", "time", "why"]]
         for entry in self.entries:
             runner = "birnn" if entry.on_kernels else "PyTorch"
-            timing = str(entry.calls), "" if entry.share is None else f"{entry.share:.0%}"
+            timing = ("", "") if entry.share is None else (str(entry.calls), f"{entry.share:.0%}")
             rows.append([entry.name, entry.module, runner, entry.precision, *timing, entry.reason])
         if self.seconds is None:
             rows = [row[:4] + row[6:] for row in rows]

@@ -9,9 +9,12 @@ Both directions use the same cell; the backward one is handed H_{t+1}.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
+
+from llvmlite import ir
 
 from birnn.kernels.records import MOST_STATES
-from birnn.kernels.vector import Vector
+from birnn.kernels.vector import FLOATS, Vector
 
 Vectors = tuple[Vector, ...]
 
@@ -32,6 +35,22 @@ class Cell:
     def __deepcopy__(self, memo: object) -> "Cell":
         return self  # kernels are compiled for a cell by its identity
 
-    def __post_init__(self) -> None:
+    @cached_property
+    def instructions(self) -> str:
+        """What its functions write. Wrong counts raise here, where a kernel would overrun."""
         if not 1 <= self.states <= MOST_STATES:
             raise ValueError(f"a cell has 1 to {MOST_STATES} states, not {self.states}")
+        counts = self.gates, self.gates, self.states, self.states
+        kind = ir.FunctionType(ir.VoidType(), [FLOATS] * sum(counts))
+        function = ir.Function(ir.Module(), kind, "cell")
+        builder, given = ir.IRBuilder(function.append_basic_block()), iter(function.args)
+        x, h, previous, d_state = (
+            tuple(Vector(builder, next(given)) for _ in range(count)) for count in counts
+        )
+        state, saved = self.step(x, h, previous)
+        results = state, saved, *self.derivative(saved, previous, d_state)
+        found, expected = [*map(len, results)], [self.states, self.saved, *counts[:3]]
+        if found != expected:
+            raise ValueError(f"the {self.name} cell gives {found} vectors, not {expected}")
+        names = [[vector.value.get_reference() for vector in own] for own in results]
+        return f"{function} {names} {self.adds_projections}"
