@@ -65,6 +65,7 @@ def lengths(
     old: Path,
     language: Language = None,
     most: int = 2000,
+    corpus: Path | None = None,
 ) -> None:
     """Restorations of 1 to 10 letters, hidden one at a time.
 
@@ -85,6 +86,9 @@ def lengths(
         ("letters on the stone", agreeing(ours, answers, on_the_stone), ""),
         ("with expansions", agreeing(ours, answers, loosely), agreeing(ours, answers, as_released)),
     ]
+    if corpus:
+        cited = first_readings(Filler.from_pretrained(model, corpus=[corpus]), hidden)
+        rows.append(("letters, with --corpus", agreeing(cited, answers, on_the_stone), ""))
     print(table(rows))
 
 

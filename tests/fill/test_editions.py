@@ -67,6 +67,19 @@ def test_gaps_are_read_as_their_owner_means_them(stones, text, options, reading)
     assert gap_of(stones, text, **options).candidates[0].text == reading
 
 
+def test_gaps_that_touch_share_their_letters(stones):
+    assert [gap.chosen for gap in stones.fill("bene me[.1][.2]ti", notation="leiden").gaps] == [
+        "r",
+        "en",
+    ]
+
+
+def test_no_reading_has_a_space_beside_another_or_beside_lost_text(stones):
+    gaps = stones.fill("[- - -]/[- - -]i fecit [.6] [- - -]", notation="leiden").gaps
+    assert all(len(gap.candidates) == 5 for gap in gaps)
+    assert not any(c.text.startswith(" ") or "  " in c.text for g in gaps for c in g.candidates)
+
+
 def test_every_reading_has_the_stated_letters_whatever_its_spaces(stones):
     candidates = gap_of(stones, "Iulius [.7]ti fecit", top_k=30).candidates
     bare = [Notation("leiden").read_reading(candidate.text) for candidate in candidates]

@@ -30,6 +30,7 @@ class Patterns(NamedTuple):
     units: np.ndarray  # each site's row of `costs`
     costs: np.ndarray  # by unit and symbol
     beyond: np.ndarray  # by direction and site: the symbols that follow a reading, padded
+    space: int  # its symbol
 
 
 @compiled
@@ -68,6 +69,7 @@ class Rules:
             np.array([_UNITS[site.slots[0].unit] for site in sites], np.int32),
             self._costs,
             self.alphabet.encode(beyond).reshape(2, len(sites), -1),
+            int(self.alphabet.ids(" ")[0]),
         )
 
     def admits(self, site: Site, reading: str) -> bool:
@@ -99,7 +101,7 @@ class Rules:
         if slot.unit is Unit.CHARACTERS:
             return slot.exact or not text.isspace()
         # A space beside lost text says nothing, and a first accent would be the editor's letter's.
-        spaced = (before[-1] + text + after[0]).replace(LOST, " ").replace(LINE_END, " ")
+        spaced = (before[-1:] + text + after[:1]).replace(LOST, " ").replace(LINE_END, " ")
         return "  " not in spaced and not unicodedata.combining(text[0])
 
     def _joins(self, before: str, text: str, after: str) -> bool:

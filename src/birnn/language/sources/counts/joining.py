@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from birnn.kernels.jit import compiled
-from birnn.language.rules import Patterns
+from birnn.language.rules import FREE, Patterns
 from birnn.language.sources.counts.halves import Halves
 from birnn.language.sources.counts.reading import step, wide
-from birnn.text.alphabet import PAD, UNKNOWN
+from birnn.text.alphabet import BOUNDARY, PAD, UNKNOWN
 
 BAND = 5  # places. Where the length is open, each band of lengths has its own part of the pool
 _SEAM = 8  # symbols
@@ -81,6 +81,8 @@ def join(
                             score += log_prob - alone[tail, i]
                         if score > floors[band]:
                             mark = _spell(heads, head, tails, tail, text)
+                            if _has_idle_space(text, patterns, site):
+                                continue
                             _keep(pool.rows[site, band], scores, hashes[band], text, score, mark)
                             floors[band] = scores.min()
 
@@ -143,6 +145,24 @@ def _spell(heads: np.ndarray, head: int, tails: np.ndarray, tail: int, text: np.
         mark = (mark + np.uint64(symbol)) * _MIX
         mark ^= mark >> np.uint64(29)
     return wide(mark)
+
+
+@compiled
+def _has_idle_space(text: np.ndarray, patterns: Patterns, site: int) -> bool:
+    """Where spaces are free, readings that the rules refuse for theirs could fill the pool."""
+    space, last = patterns.space, wide(patterns.beyond[1, site, 0])
+    if patterns.costs[patterns.units[site], space] != FREE:
+        return False
+    for place in range(len(text) + 1):
+        is_own = place < len(text) and text[place] != PAD
+        symbol = wide(text[place]) if is_own else wide(patterns.beyond[0, site, 0])
+        other = last if symbol == space else symbol
+        if space in (last, symbol) and (other == space or BOUNDARY <= other <= UNKNOWN):
+            return True
+        if not is_own:
+            break
+        last = symbol
+    return False
 
 
 @compiled
