@@ -19,7 +19,6 @@ from birnn.web import Identity, create_app
 
 CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-FIREFOX_OFFLINE = {"network.dns.disabled": True, "network.proxy.type": 0}
 PATIENCE = 60_000
 PARALLEL = "=Then <b>she</b> opened the door and went in."
 ENGLISH = Identity("English", "notes.tsv", "birnn serve -m english", "first")
@@ -113,17 +112,10 @@ class Editor:
 
 @pytest.fixture(scope="module")
 def browser():
-    """Chromium, or the Firefox whose path is in BIRNN_TEST_FIREFOX."""
-    firefox = os.environ.get("BIRNN_TEST_FIREFOX")
-    if not (CHROMIUM or firefox) and not os.environ.get("CI"):
+    if not CHROMIUM and not os.environ.get("CI"):
         pytest.skip("no Chromium")
     with sync_playwright() as playwright:
-        if firefox:
-            yield playwright.firefox.launch(
-                channel="moz-firefox", executable_path=firefox, firefox_user_prefs=FIREFOX_OFFLINE
-            )
-        else:
-            yield playwright.chromium.launch(executable_path=CHROMIUM, args=OFFLINE)
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=OFFLINE)
 
 
 @pytest.fixture(scope="module")

@@ -6,7 +6,7 @@ import { candidatesOf, choiceOf, conditionOf, contextOf, proposalOf, readingOf }
 import { announce, state } from "./state.js";
 import { number, percent, plural, sentence, visible } from "./wording.js";
 
-const CONTEXT = 24;
+const CONTEXT = 16;
 const TITLES = { gap: "Gap", restoration: "Restoration", change: "Change" };
 
 let shown = { spot: null, look: "" };
@@ -16,9 +16,11 @@ export function showPanel() {
   $("panel").hidden = !spot;
   if (!spot) return;
   const [condition, isDecided] = [conditionOf(spot), Boolean(choiceOf(spot)?.verdict)];
-  const [before, after] = contextOf(spot, CONTEXT);
+  const [before, after] = contextOf(spot, CONTEXT).map((text) => text.replace(/\s/g, " "));
   $("panel-title").textContent = titleOf(spot);
-  $("context").replaceChildren(before, element("mark", {}, spot.mark), after);
+  const inContext = (text) => [before, element("mark", {}, text), after];
+  const changed = spot.kind === "change" ? ["\n", ...inContext(proposalOf(spot))] : [];
+  $("context").replaceChildren(...inContext(spot.mark), ...changed);
   $("about").replaceChildren(...aboutOf(spot, condition));
   $("verdicts").hidden = spot.kind === "restoration";
   $("own").hidden = spot.kind !== "gap";
@@ -38,7 +40,7 @@ export const focusCandidate = (text) =>
 function titleOf(spot) {
   const spots = spotsInTurn(spot.line.sheet);
   const place = spots.indexOf(spot) + 1;
-  const order = spot.kind === "gap" ? "" : ", least sure first";
+  const order = spot.kind === "gap" ? "" : ", by doubt";
   return TITLES[spot.kind] + (place ? ` ${number(place)} of ${number(spots.length)}${order}` : "");
 }
 
