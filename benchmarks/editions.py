@@ -11,7 +11,7 @@ import subprocess
 import sys
 import time
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -75,14 +75,18 @@ def lengths(
     answers = [exercise.answers[0] for exercise in hidden]
     ours = first_readings(Filler.from_pretrained(model), hidden)
     spelled = list(map(as_released, answers))
-    marks = (f"[.{len(answer)}]" for answer in spelled)
-    texts = [
-        mark.join(map(as_released, h.passage.known)) for h, mark in zip(hidden, marks, strict=True)
-    ]
-    theirs = [(gaps or [""])[0] or "" for gaps in fill_with(released, old, texts, "leiden")[1]]
+
+    def told(lengths: Iterable[int | None]) -> list[str]:
+        marks = zip((f"[.{length}]" for length in lengths), hidden, strict=True)
+        texts = [mark.join(map(as_released, exercise.passage.known)) for mark, exercise in marks]
+        return [(gaps or [""])[0] or "" for gaps in fill_with(released, old, texts, "leiden")[1]]
+
+    theirs = told(map(len, spelled))
+    by_letters = told(exercise.passage.gaps[0].longest for exercise in hidden)
     rows = [
         (f"{len(hidden):,} gaps", "but for accents and case", "exactly"),
         ("0.1.0", agreeing(theirs, spelled, loosely), agreeing(theirs, spelled, str)),
+        ("0.1.0, told the letters", agreeing(by_letters, spelled, loosely), ""),
         ("letters on the stone", agreeing(ours, answers, on_the_stone), ""),
         ("with expansions", agreeing(ours, answers, loosely), agreeing(ours, answers, as_released)),
     ]
