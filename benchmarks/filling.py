@@ -1,6 +1,6 @@
-"""How well and how fast a model fills gaps. docs/filling.md has the commands and their results.
+"""How well and how fast a model fills gaps. docs/accuracy.md has the commands and their results.
 
-Accuracy is given for the mixture, and for the network and the counts ranking the same
+With --alone, accuracy is also given for the network and the counts ranking the same
 shortlists alone.
 """
 
