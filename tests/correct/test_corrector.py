@@ -187,3 +187,8 @@ def test_evaluation_counts_errors_and_right_changes():
     assert (found.word_errors_before, found.word_errors_after) == (2 / 6, 2 / 6)
     assert (found.changes, found.changes_right, found.passages_worse) == (4, 0.5, 1 / 3)
     assert found.calibration_error == pytest.approx((0.2 + 1.4) / 4)
+
+
+def test_a_word_with_a_letter_that_the_model_lacks_is_kept_whole(english):
+    text = "She opened {} door, said Dvořák."
+    assert english.correct(text.format("tbe")).corrected == text.format("the")

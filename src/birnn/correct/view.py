@@ -61,6 +61,10 @@ class View:
             locked[start] = self._is_fixed(unicodedata.normalize("NFC", source[start:end]), text)
         for match in chain(_VERBATIM.finditer(source), NUMBER.finditer(source)):
             locked[match.start() : match.end()] |= len(match[0]) > 1  # a lone digit may be a letter
+        # A word with a letter that the model cannot see is no word that it can judge.
+        if unseen := re.escape("".join(filter(is_letter, fixed))):
+            for match in re.finditer(rf"\b[^\W{unseen}]*+[{unseen}]\w*", source):
+                locked[match.start() : match.end()] = True
         self._starts = np.repeat(np.arange(len(source)), repeats)
         self._ends, self.locked = ends[self._starts], locked[self._starts]
 
