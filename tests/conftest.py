@@ -62,3 +62,12 @@ def corpus(sentences, tmp_path_factory):
 @pytest.fixture(scope="session")
 def filler(corpus):
     return train(corpus, corpus.with_name("model"), steps=100)
+
+
+@pytest.fixture(autouse=True)
+def _own_threads():
+    """`--jobs` lowers a process's threads, and results are rounded by their number."""
+    before = torch.get_num_threads()
+    yield
+    if torch.get_num_threads() != before:
+        torch.set_num_threads(before)

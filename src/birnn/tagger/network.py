@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding
 
+from birnn.kernels.plan import FEW_ROWS
 from birnn.layers import LSTM
 from birnn.tagger.vocabulary import UNKNOWN, Batch
 
@@ -46,7 +47,7 @@ class Network(nn.Module):
     def spell(self, batch: Batch) -> Tensor:
         """For each running word, the final states of reading it forwards and backwards."""
         letters, members, states = self.letters(batch.characters), [], []
-        for group, rows, lengths in padded_groups(batch.word_lengths):
+        for group, rows, lengths in self._groups(batch.word_lengths):
             _, (final, _) = self.speller(embedding(rows, letters), lengths=lengths)
             members.append(group)
             states.append(torch.cat(final.unbind(), dim=1))
@@ -57,13 +58,17 @@ class Network(nn.Module):
         words = torch.cat([spellings, self.features(features)], dim=1)
         words = drop(words, self.dropout) if self.training else words
         places, states = [], []
-        for _, rows, lengths in padded_groups(sentence_lengths):
+        for _, rows, lengths in self._groups(sentence_lengths):
             output, _ = self.reader(embedding(rows, words), lengths=lengths)
             within = (torch.arange(len(rows))[:, None] < lengths).flatten().nonzero()[:, 0]
             within = within.to(rows.device)
             places.append(rows.flatten()[within])
             states.append(output.flatten(0, 1).index_select(0, within))
         return torch.cat(states).index_select(0, torch.cat(places).argsort())
+
+    def _groups(self, lengths: Tensor) -> Iterator[tuple[Tensor, Tensor, Tensor]]:
+        """The layers round differently where a thread has few rows, so tagging gives them more."""
+        return padded_groups(lengths, 0 if self.training else FEW_ROWS * torch.get_num_threads())
 
     @torch.no_grad()
     def scores(self, batch: Batch) -> np.ndarray:
@@ -89,10 +94,11 @@ def drop(values: Tensor, share: float) -> Tensor:
     return values * torch.rand_like(values, dtype=torch.float32).ge_(share).div_(1 - share)
 
 
-def padded_groups(lengths: Tensor) -> Iterator[tuple[Tensor, Tensor, Tensor]]:
+def padded_groups(lengths: Tensor, least_rows: int = 0) -> Iterator[tuple[Tensor, Tensor, Tensor]]:
     """Group sequences that lie end to end by length, so that one long one pads no others.
 
     Yields a group's members, the (steps, members) rows of their items, and their lengths.
+    A group is padded to more than `least_rows` rows.
     """
     device, lengths = lengths.device, lengths.cpu()
     starts, order = lengths.cumsum(0) - lengths, lengths.argsort(descending=True, stable=True)
@@ -100,5 +106,6 @@ def padded_groups(lengths: Tensor) -> Iterator[tuple[Tensor, Tensor, Tensor]]:
         steps = int(lengths[order[0]])
         size = max(1, _PADDED_CELLS // steps)
         group, order = order[:size], order[size:]
+        steps = max(steps, least_rows // len(group) + 1)
         rows = starts[group] + torch.arange(steps)[:, None].minimum(lengths[group] - 1)
         yield group.to(device), rows.to(device), lengths[group]
