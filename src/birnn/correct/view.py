@@ -12,6 +12,7 @@ from birnn.correct.language import Language
 from birnn.correct.numbers import NUMBER
 from birnn.correct.writing import written
 from birnn.documents.passage import Change, apply
+from birnn.language.bare import GREEK_LETTERS
 from birnn.text.alphabet import code_points
 from birnn.text.folding import LINE_END, LOST, fold, is_letter
 
@@ -62,7 +63,8 @@ class View:
         for match in chain(_VERBATIM.finditer(source), NUMBER.finditer(source)):
             locked[match.start() : match.end()] |= len(match[0]) > 1  # a lone digit may be a letter
         # A word with a letter that the model cannot see is no word that it can judge.
-        if unseen := re.escape("".join(filter(is_letter, fixed))):
+        read_bare = GREEK_LETTERS if language.script.bare_greek else ()
+        if unseen := "".join(c for c in fixed if c.isalpha() and ord(c) not in read_bare):
             for match in re.finditer(rf"\b[^\W{unseen}]*+[{unseen}]\w*", source):
                 locked[match.start() : match.end()] = True
         self._starts = np.repeat(np.arange(len(source)), repeats)
