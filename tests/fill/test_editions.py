@@ -145,6 +145,15 @@ def test_a_broken_word_is_completed_and_the_rest_left_open(stones):
     assert stones.fill("miles cohor[- - -]", notation="leiden").filled == "miles cohor[⁅tis⁆ - - -]"
 
 
+def test_the_surest_reading_enters_unless_every_gap_is_to_be_filled_whole(stones):
+    text = "miles cohor[- - -]"
+    partial, *others = gap_of(stones, text).candidates
+    whole = next(c for c in others if "…" not in c.text)
+    assert partial.text == "tis…"
+    assert gap_of(stones, text, min_score=whole.score / 2).chosen == partial.text
+    assert gap_of(stones, text, min_score=0).chosen == whole.text
+
+
 def test_the_list_for_an_unknown_length_has_a_long_reading(stones):
     texts = [c.text for c in gap_of(stones, "Iulius [- - -] Aelius").candidates]
     assert any(len(text) >= 8 and "…" not in text for text in texts)

@@ -66,7 +66,7 @@ def test_clean_text_gets_seeded_gaps_of_every_kind(filler, corpus):
     assert first.by_length["1"].top_1 > 0.9
 
 
-def test_a_whole_reading_enters_before_a_surer_partial_one():
+def test_the_first_reading_enters_if_it_is_sure_and_only_whole_ones_are_ranked():
     partial, whole, doubtful = (
         Verdict(0.9, True, whole=False),
         Verdict(0.6, False),
@@ -74,7 +74,7 @@ def test_a_whole_reading_enters_before_a_surer_partial_one():
     )
     lists = [[partial, whole], [partial, doubtful], [doubtful], []]
     scores = Scores.of([Outcome("", "a", "", listed) for listed in lists])
-    assert (scores.entered, scores.entered_right, scores.top_1) == (0.5, 0.5, 0.5)
+    assert (scores.entered, scores.entered_right, scores.top_1) == (0.5, 1, 0.5)
 
 
 @pytest.mark.parametrize(

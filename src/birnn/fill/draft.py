@@ -112,16 +112,18 @@ class Draft:
         return sorted(ranked, key=lambda option: (not option.fits, -option.score))
 
     def _choose(self, slot: int, ranked: list[_Option], answer: Answer | None) -> _Option | None:
-        """The line's best whole reading if it is sure enough, or else the best that is."""
+        """The surest reading, or the line's best whole one. With no threshold, none is partial."""
         if answer is None:
             return None
         gap = self.passage.gaps[slot]
-        sure = [o for o in ranked if o.fits and o.score >= self.options.threshold(gap)]
+        least = self.options.threshold(gap)
+        sure = [o for o in ranked if o.fits and o.score >= least and (least or not o.site)]
+        if sure and sure[0].site:
+            return sure[0]
         best = same_reading(gap.unit, answer.best)
+        wholes = (o for o in sure if not o.site)
         return min(
-            sure,
-            key=lambda o: (bool(o.site), same_reading(gap.unit, o.proposal.text) != best),
-            default=None,
+            wholes, key=lambda o: same_reading(gap.unit, o.proposal.text) != best, default=None
         )
 
     def _listed(self, slot: int, ranked: list[_Option]) -> list[_Option]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from birnn.documents import Proposal, Unit
 from birnn.fill.joint import Answer
 from birnn.language.lines import Line
+from birnn.language.rules import merged
 from birnn.language.search import Search
 from birnn.language.sites import Site
 
@@ -42,15 +43,12 @@ def partial_readings(
     for (number, slot, at_start, share), site, ranking in zip(
         edges, sites, search.rank(sites), strict=True
     ):
-        forms: dict[str, str] = {}
-        merged: dict[str, float] = {}
-        for text, probability in sorted(ranking.probabilities.items(), key=lambda item: -item[1]):
-            form = forms.setdefault(text.lower(), text)
-            merged[form] = merged.get(form, 0) + share * probability
-        best = max(filter(None, merged), key=merged.__getitem__, default=None)
+        shares = ((text, share * p) for text, p in ranking.probabilities.items())
+        rests = merged(Unit.LETTERS, shares)
+        best = max(filter(None, rests), key=rests.__getitem__, default=None)
         found[number].setdefault(slot, []).extend(
             Partial(Proposal(text, at_start, not at_start), p, site)
-            for text, p in merged.items()
+            for text, p in rests.items()
             if text == best or (text and p >= _WORTH_LISTING)
         )
     return found

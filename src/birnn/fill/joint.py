@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from birnn.documents import Unit
 from birnn.language.lines import CLOSE, Line
-from birnn.language.rules import same_reading
+from birnn.language.rules import merged, same_reading
 from birnn.language.search import Ranking, Search
 from birnn.language.sites import Site
 
@@ -166,15 +166,11 @@ def _lengthen(
 
 
 def _by_slot(search: Search, site: Site, probabilities: dict[str, float]) -> list[dict[str, float]]:
-    if not site.between and site.slots[0].unit is not Unit.LETTERS:
+    unit = site.slots[0].unit
+    if not site.between and unit is not Unit.LETTERS:
         return [dict(probabilities)]
-    tallies: list[dict[str, float]] = [{} for _ in site.slots]
-    forms: dict[tuple[int, str], str] = {}
-    for reading in sorted(probabilities, key=probabilities.__getitem__, reverse=True):
-        for place, text in enumerate(search.rules.split(site, reading)):
-            form = forms.setdefault((place, _key(site, text)), text)
-            tallies[place][form] = tallies[place].get(form, 0) + probabilities[reading]
-    return tallies
+    by_slot = zip(*(search.rules.split(site, reading) for reading in probabilities), strict=True)
+    return [merged(unit, zip(texts, probabilities.values(), strict=True)) for texts in by_slot]
 
 
 def _key(site: Site, text: str) -> str:

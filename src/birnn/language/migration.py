@@ -7,8 +7,10 @@ from birnn.storage import Saved
 
 Fields = dict[str, Any]
 
-# Their one mixture for open lengths was fitted on losses of up to ten characters.
-_FOR_LONGER_LOSSES = -1.5
+_FIRST_WITH_SOURCES = 3
+# Their one mixture for open lengths was fitted on losses of up to ten characters. With this shift,
+# a Latin model's whole readings of 1 to 30 lost letters are about as sure as they are right.
+_FOR_LONGER_LOSSES = -2.5
 
 
 @dataclass
@@ -33,7 +35,7 @@ class _Earlier:
 
 
 def migrate(saved: Saved) -> None:
-    if "sources" in saved.fields:
+    if saved.version >= _FIRST_WITH_SOURCES:
         return
     old = saved.description(_Earlier)
     characters = {

@@ -1,7 +1,7 @@
 """What may stand in a gap, and how much of the gap's length each character takes."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -131,3 +131,13 @@ def fits(slot: Slot, text: str) -> bool:
 def same_reading(unit: Unit, text: str) -> str:
     """What readings share if they are one and the same. An edition's capitals are its editor's."""
     return text.lower() if unit is Unit.LETTERS else text
+
+
+def merged(unit: Unit, probabilities: Iterable[tuple[str, float]]) -> dict[str, float]:
+    """Readings that are one and the same are summed, under their likeliest form."""
+    forms: dict[str, str] = {}
+    sums: dict[str, float] = {}
+    for text, probability in sorted(probabilities, key=lambda item: -item[1]):
+        form = forms.setdefault(same_reading(unit, text), text)
+        sums[form] = sums.get(form, 0) + probability
+    return sums

@@ -31,9 +31,8 @@ class Outcome(NamedTuple):
         return any([verdict.right for verdict in self.listed if verdict.whole][:rank])
 
     def entered(self) -> Verdict | None:
-        """The reading that an edition would get: a whole one before a partial one."""
-        sure = (verdict for verdict in self.listed if verdict.score >= MIN_SCORE_IN_AN_EDITION)
-        return min(sure, key=lambda verdict: not verdict.whole, default=None)
+        """The reading that an edition would get."""
+        return next((v for v in self.listed[:1] if v.score >= MIN_SCORE_IN_AN_EDITION), None)
 
 
 @dataclass(frozen=True)
