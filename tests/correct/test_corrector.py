@@ -192,3 +192,9 @@ def test_evaluation_counts_errors_and_right_changes():
 def test_a_word_with_a_letter_that_the_model_lacks_is_kept_whole(english):
     text = "She opened {} door, said Dvořák."
     assert english.correct(text.format("tbe")).corrected == text.format("the")
+
+
+@pytest.mark.parametrize("name", ["Gödel", "Müller", "Zürich", "Pérez", "a naïve girl", "Björn"])
+def test_an_accent_that_the_model_hardly_knows_stays_on_a_name_or_loan(english, name):
+    text = f"She {{}} to the door, and they spoke for a long time of {name} and of the weather."
+    assert english.correct(text.format("wént")).corrected == text.format("went")

@@ -1,6 +1,9 @@
 """What correcting asks of a model."""
 
+import re
+import unicodedata
 from collections.abc import Sequence, Sized
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +11,7 @@ import torch
 from scipy.ndimage import uniform_filter1d
 
 from birnn.language import Model
+from birnn.language.bare import ACCENTS
 from birnn.language.sources.characters import Characters
 from birnn.language.sources.counts import Counts
 from birnn.language.sources.counts.reading import score_rows, states_after
@@ -21,6 +25,8 @@ _CONTEXT, _BEYOND, _TOKENS_BEYOND = 16, 8, 3  # read before a reading, and score
 _STRETCH = 101  # characters over which familiarity is taken
 FOREIGN = 0.6  # a lower familiarity is that of another language, or of none
 _SITES_AT_ONCE = 512
+_RARE_SHARE = 2e-4  # of the corpus's characters
+_ACCENTED = re.compile(rf"(\w)[{ACCENTS}]+")
 
 
 class Rivals(NamedTuple):
@@ -53,12 +59,18 @@ class Language:
         self._unigrams = np.log((seen + 1) / seen.sum())
         unwritten = RESERVED + EXPANSION_START + EXPANSION_END
         self.writable = np.array([c not in unwritten for c in self.alphabet.symbols]) & (seen > 1)
+        rare = compress(self.alphabet.symbols, seen < _RARE_SHARE * seen.sum())
+        decomposed = {c: _ACCENTED.fullmatch(unicodedata.normalize("NFD", c)) for c in rare}
+        self.rare_accents = {c: parts[1] for c, parts in decomposed.items() if parts}  # to bare
 
-    def totals(self, texts: Sequence[str]) -> np.ndarray:
-        """The counts' log-probability of each short text, after a space."""
+    def totals(self, texts: Sequence[str], before: str = " ") -> np.ndarray:
+        """The counts' log-probability of each short text.
+
+        After a space alone, that is as something new; after lost text and a space, by frequency.
+        """
         if not texts:
             return np.zeros(0)
-        starts = np.repeat(self.states_after([" "]), len(texts))
+        starts = np.repeat(self.states_after([before]), len(texts))
         return score_rows(*self.automata[0], starts, self.alphabet.encode(texts)).sum(1)
 
     def states_after(self, texts: Sequence[str]) -> np.ndarray:

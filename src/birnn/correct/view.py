@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
-from itertools import chain
+from itertools import chain, compress
 
 import numpy as np
 
@@ -34,6 +34,7 @@ _AT_A_BREAK = {" ": 0.0, LINE_END: -1.0, "": -9.0}
 _AT_A_HYPHEN = {"": 0.0, "-": 0.0, "- ": -2.0}
 _FIRST_EMOJI, _LAST_EMOJI = "\U0001f000", "\U0001faff"
 _NEARBY = 10
+_COMMON_WORD = -11.0  # the least log-probability of one
 _EDGE = "\n\n"
 
 
@@ -62,11 +63,8 @@ class View:
             locked[start] = self._is_fixed(unicodedata.normalize("NFC", source[start:end]), text)
         for match in chain(_VERBATIM.finditer(source), NUMBER.finditer(source)):
             locked[match.start() : match.end()] |= len(match[0]) > 1  # a lone digit may be a letter
-        # A word with a letter that the model cannot see is no word that it can judge.
-        read_bare = GREEK_LETTERS if language.script.bare_greek else ()
-        if unseen := "".join(c for c in fixed if c.isalpha() and ord(c) not in read_bare):
-            for match in re.finditer(rf"\b[^\W{unseen}]*+[{unseen}]\w*", source):
-                locked[match.start() : match.end()] = True
+        for start, end in self._beyond_judging(forms, fixed):
+            locked[start:end] = True
         self._starts = np.repeat(np.arange(len(source)), repeats)
         self._ends, self.locked = ends[self._starts], locked[self._starts]
 
@@ -102,6 +100,22 @@ class View:
             return None
         place = int(starts[start] if locked[start - 1] else ends[start - 1])
         return place, place
+
+    def _beyond_judging(self, forms: dict[str, str], fixed: str) -> Iterator[tuple[int, int]]:
+        """Words with a letter that the model cannot see, or with an accent that it hardly knows.
+
+        Names and loans have such accents. They are taken for specks only on a common word.
+        """
+        language = self.language
+        read_bare = GREEK_LETTERS if language.script.bare_greek else ()
+        unseen = "".join(c for c in fixed if c.isalpha() and ord(c) not in read_bare)
+        yield from (word.span() for word in _words_with(unseen, self._source))
+        rare = "".join(c for c, form in forms.items() if form in language.rare_accents)
+        words = _words_with(rare, self._source)
+        plain = {ord(c): language.rare_accents[forms[c]] for c in rare}
+        texts = [language.script.adapt(f"{word[0].translate(plain)} ") for word in words]
+        totals = language.totals(texts, LOST + " ")
+        yield from (word.span() for word in compress(words, totals < _COMMON_WORD))
 
     def _as_break(self, match: re.Match[str]) -> str:
         """A corpus with ¬ knows such breaks and their faults, so only the space is fixed."""
@@ -157,3 +171,7 @@ class View:
             return typed != " "
         accents, kept = (len(unicodedata.normalize("NFD", c)) for c in (typed, form))
         return accents > kept or (is_letter(typed) and self.language.script.is_foreign(typed))
+
+
+def _words_with(letters: str, text: str) -> list[re.Match[str]]:
+    return list(re.finditer(rf"\b[^\W{letters}]*+[{letters}]\w*", text)) if letters else []
