@@ -51,6 +51,15 @@ def test_probabilities_sum_to_one(text, direction, max_bytes):
         assert probs.sum() == pytest.approx(1, abs=1e-4)
 
 
+@pytest.mark.parametrize("max_bytes", [300, 10**6])
+def test_after_a_loss_a_text_is_as_likely_as_it_is_frequent(text, max_bytes):
+    counts = Counts.of(text, SYMBOLS, max_bytes)
+    for ngram in ([3, 3, 3], [4, 3], [3, 5, 3]):
+        windows = np.lib.stride_tricks.sliding_window_view(text, len(ngram))
+        found = np.exp(log_probs(counts, 0, rows(5, UNKNOWN), rows(ngram)).sum())
+        assert found == pytest.approx((windows == ngram).all(1).mean(), rel=0.1)
+
+
 def test_the_table_fits_its_bytes(text):
     packed = Counts.of(text, SYMBOLS, 900).trie.pack()
     assert 700 < sum(array.nbytes for array in packed.values()) <= 900

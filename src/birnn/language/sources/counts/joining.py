@@ -13,6 +13,7 @@ from birnn.kernels.jit import compiled
 from birnn.language.rules import FREE, Patterns
 from birnn.language.sources.counts.halves import Halves
 from birnn.language.sources.counts.reading import step, wide
+from birnn.language.sources.counts.smoothing import AFTER_A_LOSS
 from birnn.text.alphabet import BOUNDARY, PAD, UNKNOWN
 
 BAND = 5  # places. Where the length is open, each band of lengths has its own part of the pool
@@ -116,7 +117,7 @@ def _seams(
             symbols[tail, 0] = tails[tail].symbol
             for i in range(1, _SEAM):
                 symbols[tail, i] = symbols[tails[tail].parent, i - 1]
-        state, gain = wide(0), 0.0
+        state, gain = wide(AFTER_A_LOSS), 0.0
         for i in range(_SEAM):
             resting[tail, i] = state
             if symbols[tail, i] != PAD:

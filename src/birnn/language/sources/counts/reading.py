@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from birnn.kernels.jit import compiled
+from birnn.language.sources.counts.smoothing import AFTER_A_LOSS
 from birnn.text.alphabet import PAD, UNKNOWN
 
 # Numba needs one integer type for each variable, and its `int()` does not widen.
@@ -30,7 +31,7 @@ def step(states: np.ndarray, edges: np.ndarray, state: int, symbol: int) -> tupl
             break
         total += states[state]["backoff"]
         state = states[state]["shorter"]
-    return 0.0, 0
+    return 0.0, AFTER_A_LOSS
 
 
 @compiled

@@ -10,12 +10,16 @@ import numpy as np
 
 from birnn.kernels.jit import compiled
 from birnn.language.sources.counts.trie import Trie
+from birnn.text.alphabet import UNKNOWN
 
 # A state is a context. Its edges run from `first` to the next state's, sorted by symbol.
 STATE = np.dtype([("first", "i4"), ("shorter", "i4"), ("backoff", "f4")])
 EDGE = np.dtype([("symbol", "i4"), ("target", "i4"), ("log_prob", "f4")])
 
+AFTER_A_LOSS = 1 + UNKNOWN  # the state in which nothing is known of the text before
+
 _NEVER_PREDICTED = 2  # padding and the unknown symbol
+_COMMON_SHARE, _COMMON_COUNT = 2e-5, 4  # a context's least share of the corpus, and least count
 
 
 class Automaton(NamedTuple):
@@ -43,9 +47,39 @@ def automaton(
 ) -> Automaton:
     """`discounts[n]` is taken from n-grams that were seen once, twice, and more often."""
     probs, backoffs = estimate(counts, lengths, side.contexts, side.shorter, discounts)
+    fresh = _after_a_loss(counts, lengths, discounts, side, probs, backoffs)
+    *links, probs, backoffs = map(np.concatenate, zip((*side, probs, backoffs), fresh, strict=True))
     built = Automaton(np.zeros(len(probs) + 1, STATE), np.empty(len(probs) - 1, EDGE))
-    _connect(*built, *side, np.log(probs), np.log(backoffs))
+    _connect(*built, *links, np.log(probs), np.log(backoffs))
     return built
+
+
+def _after_a_loss(
+    counts: np.ndarray,
+    lengths: np.ndarray,
+    discounts: np.ndarray,
+    side: Side,
+    probs: np.ndarray,
+    backoffs: np.ndarray,
+) -> tuple[np.ndarray, ...]:
+    """Copies of the common n-grams, as if an unknown symbol began each. It sets that one's backoff.
+
+    A short context otherwise stands for a longer one that was never seen, and so expects what is
+    rare. Beside a loss it is all that is known, and the plain counts are right.
+    """
+    is_common = counts >= max(_COMMON_SHARE * counts[0], _COMMON_COUNT)
+    is_common[0] = True
+    copied = is_common[side.contexts]
+    nodes = np.flatnonzero(copied)[1:].astype(np.int32)
+    owners = copied.cumsum(dtype=np.int32)[side.contexts[nodes]] - 1  # 0 is the unknown symbol
+    seen = counts[nodes]
+    shares = (seen - discounts[lengths[nodes], seen.clip(1, 3) - 1]).clip(min=0)
+    shares /= counts[side.contexts[nodes]]
+    left = (1 - np.bincount(owners, shares, len(nodes) + 1)).clip(min=1e-7).astype(np.float32)
+    backoffs[AFTER_A_LOSS] = left[0]
+    contexts = np.where(owners, len(counts) - 1 + owners, AFTER_A_LOSS).astype(np.int32)
+    own = (shares + left[owners] * probs[nodes]).astype(np.float32)
+    return side.symbols[nodes], contexts, nodes, own, left[1:]
 
 
 @compiled
