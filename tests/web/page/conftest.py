@@ -17,7 +17,10 @@ from birnn import Filler
 from birnn.documents import Notation
 from birnn.web import Identity, create_app
 
-CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
+BROWSERS = {
+    "chromium": shutil.which("chromium") or shutil.which("google-chrome"),
+    "firefox": shutil.which("firefox-esr") or shutil.which("firefox"),
+}
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 PATIENCE = 60_000
 PARALLEL = "=Then <b>she</b> opened the door and went in."
@@ -63,7 +66,8 @@ class Server:
 class Editor:
     """What a person does on the page."""
 
-    def __init__(self, page):
+    def __init__(self, page, downloads):
+        self.downloads = downloads
         self.page, self.status, self.text = page, page.locator("#status"), page.locator("#text")
         self.gaps, self.accepted = page.locator("#lines .gap"), page.locator("#lines .accepted")
 
@@ -104,18 +108,39 @@ class Editor:
         expect(self.text).to_be_enabled()
 
     def download(self, button="Download"):
+        if self.page.context.browser.browser_type.name == "firefox":
+            return self._saved_by_firefox(button)
         with self.page.expect_download() as started:
             self.press(button)
         self.downloaded = started.value.suggested_filename
         return started.value.path().read_bytes().decode()
 
+    def _saved_by_firefox(self, button):
+        """Playwright is told nothing of its downloads, so the folder is watched."""
+        for earlier in self.downloads.iterdir():
+            earlier.unlink()
+        self.press(button)
+        for _ in range(PATIENCE // 50):
+            self.page.wait_for_timeout(50)
+            saved = list(self.downloads.iterdir())
+            if len(saved) == 1 and saved[0].suffix != ".part" and saved[0].stat().st_size:
+                self.downloaded = saved[0].name
+                return saved[0].read_bytes().decode()
+        raise TimeoutError("nothing was downloaded")
+
 
 @pytest.fixture(scope="module")
-def browser():
-    if not CHROMIUM and not os.environ.get("CI"):
-        pytest.skip("no Chromium")
+def downloads(tmp_path_factory):
+    return tmp_path_factory.mktemp("downloads")
+
+
+@pytest.fixture(scope="module", params=BROWSERS)
+def browser(request, downloads):
+    if not (path := BROWSERS[request.param]) and not os.environ.get("CI"):
+        pytest.skip(f"no {request.param}")
+    options = {"args": OFFLINE} if request.param == "chromium" else {"channel": "moz-firefox"}
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=OFFLINE)
+        yield playwright[request.param].launch(executable_path=path, downloads_path=downloads, **options)
 
 
 @pytest.fixture(scope="module")
@@ -146,5 +171,5 @@ def page(browser, server):
 
 
 @pytest.fixture
-def editor(page):
-    return Editor(page)
+def editor(page, downloads):
+    return Editor(page, downloads)

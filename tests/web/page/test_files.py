@@ -62,7 +62,7 @@ def test_an_edited_file_keeps_its_name_and_line_ends(editor, page, encoding):
 
 def test_a_file_that_needs_a_setting_points_to_it(editor, page):
     editor.open("a.csv", "id,body\n1,She opened the ____.\n", until="the setting “Column”")
-    page.get_by_label("Column").fill("body")
+    page.get_by_label("Column").press_sequentially("body")
     editor.press("Fill the gaps")
     expect(editor.gaps).to_have_text("door")
 
@@ -75,11 +75,12 @@ def test_marks_that_were_left_point_to_the_notation(editor, page):
 
 
 def test_copying(editor, page):
-    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     editor.fill("She opened the ____.")
     editor.press("Copy")
     expect(editor.status).to_have_text("Copied.")
-    assert page.evaluate("navigator.clipboard.readText()") == "She opened the ⁅door⁆."
+    editor.text.clear()
+    editor.text.press("ControlOrMeta+v")
+    expect(editor.text).to_have_value("She opened the ⁅door⁆.")
 
 
 def test_changes_come_least_sure_first_and_each_takes_one_key(editor, page):
