@@ -18,7 +18,16 @@ from birnn.text.alphabet import BOUNDARY, PAD, UNKNOWN
 
 BAND = 5  # places. Where the length is open, each band of lengths has its own part of the pool
 _SEAM = 8  # symbols
-_HOPE, _HOPE_FADES = 9.0, 0.75  # the most that the rest of a seam is expected to gain, in nats
+_HOPE, _HOPE_FADES = 4.0, 0.7  # the most that the rest of a seam is expected to gain, in nats
+_STEP = np.dtype(  # of a seam
+    [
+        ("symbol", "i4"),
+        ("alone", "f4"),  # its log-probability with nothing known before the backward half
+        ("hope", "f4"),  # the most that can be gained from it on
+        ("resting", "i4"),  # the state before it, if the forward half has no more say
+        ("rest", "f4"),  # and what is then gained from it on
+    ]
+)
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -54,7 +63,7 @@ def join(
         tails = backward.nodes[site, : backward.live[site, 1]]
         head_order, head_starts = _by_place(heads, patterns.most[site])
         tail_order, tail_starts = _by_place(tails, patterns.most[site])
-        symbols, alone, resting, hope = _seams(states, edges, tails, patterns.beyond[0, site])
+        seams = _seams(states, edges, tails, patterns.beyond[0, site])
         hashes = np.zeros(pool.scores.shape[1:], np.uint64)
         floors = np.full(len(pool.sizes), -np.inf)
         text = np.zeros(pool.rows.shape[3], np.uint16)
@@ -73,13 +82,14 @@ def join(
                         if score + _HOPE <= floors[band]:
                             break
                         state = wide(heads[head].state)
-                        for i in range(_SEAM):
-                            if state == resting[tail, i] or score + hope[tail, i] <= floors[band]:
+                        for seam in seams[tail]:
+                            if state == seam.resting:
+                                score += seam.rest
                                 break
-                            if symbols[tail, i] == PAD:
+                            if seam.symbol == PAD or score + seam.hope <= floors[band]:
                                 break
-                            log_prob, state = step(states, edges, state, symbols[tail, i])
-                            score += log_prob - alone[tail, i]
+                            log_prob, state = step(states, edges, state, seam.symbol)
+                            score += log_prob - seam.alone
                         if score > floors[band]:
                             mark = _spell(heads, head, tails, tail, text)
                             if _has_idle_space(text, patterns, site):
@@ -101,31 +111,29 @@ def _by_place(halves: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
 @compiled
 def _seams(
     states: np.ndarray, edges: np.ndarray, tails: np.ndarray, after: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Each backward half's first symbols, read with nothing before them.
-
-    For each symbol: itself, its log-probability, the state before it, and what may still be gained.
-    """
-    symbols, resting = np.zeros((2, len(tails), _SEAM), np.int64)
-    alone, hope = np.zeros((2, len(tails), _SEAM), np.float32)
+) -> np.ndarray:
+    """The steps through each backward half's first symbols."""
+    seams = np.zeros((len(tails), _SEAM), _STEP)
     for i in range(min(_SEAM, len(after))):
         if after[i] == UNKNOWN:
             break
-        symbols[0, i] = after[i]
-    for tail in range(len(tails)):
+        seams[0, i].symbol = after[i]
+    for tail, own in enumerate(seams):
         if tail:
-            symbols[tail, 0] = tails[tail].symbol
+            own[0].symbol = tails[tail].symbol
             for i in range(1, _SEAM):
-                symbols[tail, i] = symbols[tails[tail].parent, i - 1]
-        state, gain = wide(AFTER_A_LOSS), 0.0
-        for i in range(_SEAM):
-            resting[tail, i] = state
-            if symbols[tail, i] != PAD:
-                alone[tail, i], state = step(states, edges, state, symbols[tail, i])
+                own[i].symbol = seams[tails[tail].parent, i - 1].symbol
+        fresh, resting = wide(AFTER_A_LOSS), wide(0)
+        for seam in own:
+            seam.resting = resting
+            if seam.symbol != PAD:
+                seam.alone, fresh = step(states, edges, fresh, seam.symbol)
+                seam.rest, resting = step(states, edges, resting, seam.symbol)
+        hope = rest = 0.0
         for i in range(_SEAM - 1, -1, -1):
-            gain -= alone[tail, i]
-            hope[tail, i] = min(gain, _HOPE * _HOPE_FADES**i)
-    return symbols, alone, resting, hope
+            hope, rest = hope - own[i].alone, rest + own[i].rest - own[i].alone
+            own[i].hope, own[i].rest = min(hope, _HOPE * _HOPE_FADES**i), rest
+    return seams
 
 
 @compiled
