@@ -166,7 +166,7 @@ def copies(corpus: Path, times: int) -> Iterator[Passage]:
     """Each further copy has its words in another order, so that it is no mere repeat."""
     shuffle = random.Random(0).shuffle
     for copy in range(times):
-        for passage in read_passages(corpus, Options())[1]:
+        for passage in read_passages(corpus, Options(restorations=False))[1]:
             if copy:
                 shuffle(words := LOST.join(passage.known).split(" "))
                 passage = Passage(text := " ".join(words), [text], [], f"{passage.id}-{copy}")

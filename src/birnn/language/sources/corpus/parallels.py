@@ -2,8 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import accumulate
 
@@ -21,6 +20,7 @@ from birnn.text.folding import LINE_END, LOST
 from birnn.text.streams import in_parts
 
 MAX_CHARACTERS = 200_000_000
+_PART = 1 << 13  # characters, whose passages are freed before they grow old
 _LISTED = 3
 _SHORTEST_MATCH = 8  # characters, with the reading
 _SHORTEST_CONTEXT = 3
@@ -42,11 +42,12 @@ class Library:
 
     def __init__(self, script: Script, passages: Iterable[Passage]) -> None:
         self.script = script
-        self._origins: list[Origin] = []
+        # Flat lists: an object for each passage would keep the garbage collector busy.
+        self._names: list[str] = []  # each passage's id, and then its text
         lines: list[str] = []
         size = 0
-        for part in in_parts(passages, lambda passage: len(passage.text), 1 << 20):
-            self._origins += (Origin(passage.id, passage.text) for passage in part)
+        for part in in_parts(passages, lambda passage: len(passage.text), _PART):
+            self._names += (name for passage in part for name in (passage.id, passage.text))
             block = script.adapt(LINE_END.join(LOST.join(passage.known) for passage in part))
             lines += block.split(LINE_END)
             if (size := size + len(block)) > MAX_CHARACTERS:
@@ -55,10 +56,11 @@ class Library:
         if not self._text.strip() or script.is_foreign(self._text[:: len(self._text) // 9999 + 1]):
             raise InputError("--corpus holds no text in the model's alphabet")
         self._starts = list(accumulate((len(line) + 1 for line in lines), initial=1))
-        self._named: defaultdict[str, list[int]] = defaultdict(list)
-        for number, origin in enumerate(self._origins):
-            for name in filter(None, origin):
-                self._named[name].append(number)
+        self._last: dict[str, int] = {}
+        self._earlier = []  # for each name, the place of the same one before it
+        for place, name in enumerate(self._names):
+            self._earlier.append(self._last.get(name, -1))
+            self._last[name] = place
         self.source = CorpusSource(Index.of(script.alphabet.ids(self._text)), self._edges_of)
 
     def parallels(self, readings: list[tuple[Site, str]]) -> list[list[Parallel]]:
@@ -81,11 +83,17 @@ class Library:
 
     def _edges_of(self, origin: Origin) -> list[int]:
         """A passage is the same one if it has the same id, or the same text under another."""
-        numbers = sorted({number for name in origin for number in self._named.get(name, ())})
+        numbers = sorted({number for name in origin if name for number in self._named(name)})
         return [edge for n in numbers for edge in (self._starts[n], self._starts[n + 1] - 1)]
 
+    def _named(self, name: str) -> Iterator[int]:
+        place = self._last.get(name, -1)
+        while place >= 0:
+            yield place // 2
+            place = self._earlier[place]
+
     def _quote(self, number: int, place: int, length: int) -> Parallel:
-        name, text = self._origins[number]
+        name, text = self._names[2 * number : 2 * number + 2]
         first, last = self._starts[number], self._starts[number + 1] - 1
         if len(text) > _LONGEST_ALIGNED:
             first, last = max(first, place - 2 * _EXCERPT), min(last, place + length + 2 * _EXCERPT)
