@@ -136,19 +136,18 @@ def test_a_slow_request_holds_up_no_other():
 
 @pytest.mark.parametrize("cause", ["the client leaves", "the server stops"])
 def test_work_that_is_no_longer_wanted_ends(cause):
-    parts = []
+    read = []
 
     class Counting(Filler):
         def fill_passages(self, passages, *arguments):
-            parts.append(passages)
-            return super().fill_passages(passages, *arguments)
+            return super().fill_passages((read.append(p) or p for p in passages), *arguments)
 
-    app = create_app(Counting.from_pretrained(), None, lambda: bool(parts) and "server" in cause)
-    body = json.dumps({"text": "She opened the ____.\n" * 1000}).encode()
+    app = create_app(Counting.from_pretrained(), None, lambda: bool(read) and "server" in cause)
+    body = json.dumps({"text": "a ____\n" * 10_000}).encode()
     messages, sent = [{"type": "http.request", "body": body}], []
 
     async def receive():
-        if not (messages or (parts and "client" in cause)):
+        if not (messages or (read and "client" in cause)):
             await anyio.sleep_forever()
         return messages.pop() if messages else {"type": "http.disconnect"}
 
@@ -158,7 +157,8 @@ def test_work_that_is_no_longer_wanted_ends(cause):
     headers = [(b"host", b"localhost"), (b"content-type", b"application/json")]
     scope = {"type": "http", "method": "POST", "path": "/fill", "query_string": b""}
     anyio.run(app, scope | {"headers": headers}, receive, send)
-    assert (len(parts), sent[0]["status"]) == (1, 503)
+    assert sent[0]["status"] == 503
+    assert len(read) <= 9 * 256  # a batch for each thread, and one waiting
 
 
 def test_the_server_knows_the_command_that_started_it(client):

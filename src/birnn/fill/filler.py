@@ -23,6 +23,7 @@ from birnn.text import StrPath
 from birnn.text.streams import in_parts
 
 _BATCH_CHARACTERS = 1 << 14
+_CHARACTERS_A_GAP = 64  # so that a batch of dense damage takes no longer than another
 
 
 class Filler:
@@ -183,4 +184,5 @@ def train(corpus: StrPath | Sequence[StrPath], output: StrPath, **options: Any) 
 
 
 def _size(passage: Passage) -> int:
-    return len(passage.text) + 1
+    places = len(passage.gaps) + len(passage.restorations)
+    return max(len(passage.text) + 1, _CHARACTERS_A_GAP * places)

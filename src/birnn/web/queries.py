@@ -16,11 +16,9 @@ from birnn.errors import InputError
 from birnn.fill import FilledGap, Filler, FillOptions, Result
 from birnn.fill.options import DEFAULT_TOP_K, MAX_TOP_K
 from birnn.language.lines import DEFAULT_MAX_LENGTH
-from birnn.text.streams import in_parts
 
 MAX_BYTES = 4_000_000
 MAX_PLACES = 10_000  # gaps or restorations
-_PLACES_A_PART = 32
 
 Readings = Annotated[list[str], Field(max_length=MAX_TOP_K)]
 Watch = Callable[[Iterable[Any]], Iterator[Any]]  # passes work on for as long as it is wanted
@@ -55,11 +53,11 @@ class FillQuery(BaseModel, extra="forbid"):
             raise InputError("candidates by gap number need a text of one line or paragraph")
         gaps: list[FilledGap] = []
         problem = None
-        for part in watch(_parts(placed, "gaps", "fill")):
-            results = filler.fill_passages([passage for _, passage in part], notation, options)
-            for (at, _), result in zip(part, results, strict=True):
-                gaps += (replace(g, start=g.start + at, end=g.end + at) for g in result.gaps)
-                problem = problem or result.problem
+        placed = _having(placed, "gaps", "fill")
+        results = watch(filler.fill_passages([p for _, p in placed], notation, options))
+        for (at, _), result in zip(placed, results, strict=True):
+            gaps += (replace(g, start=g.start + at, end=g.end + at) for g in result.gaps)
+            problem = problem or result.problem
         if problem and not any(gap.candidates for gap in gaps):
             raise InputError(problem)
         filled = apply(self.text, (Change(gap.start, gap.end, gap.written) for gap in gaps))
@@ -84,11 +82,8 @@ class ReviewQuery(BaseModel, extra="forbid"):
         )
         notation, placed = _read(self.text, reading)
         starts = {passage.line: start for start, passage in placed}
-        reviews = [
-            review
-            for part in watch(_parts(placed, "restorations", "review"))
-            for review in filler.review_passages([p for _, p in part], notation, top_k=self.top_k)
-        ]
+        passages = [passage for _, passage in _having(placed, "restorations", "review")]
+        reviews = list(watch(filler.review_passages(passages, notation, top_k=self.top_k)))
         if reviews and all(review.rank is None for review in reviews):
             raise InputError("the model can read none of the restorations; train one on such text")
         restorations = []
@@ -125,7 +120,7 @@ def _read(text: str, options: Options) -> tuple[Notation, list[Placed]]:
     return document.notation, [(starts[p.line - 1], p) for p in document.passages()]
 
 
-def _parts(placed: list[Placed], places: str, command: str) -> Iterator[list[Placed]]:
+def _having(placed: list[Placed], places: str, command: str) -> list[Placed]:
     """The passages that have any such places."""
 
     def count(item: Placed) -> int:
@@ -136,4 +131,4 @@ def _parts(placed: list[Placed], places: str, command: str) -> Iterator[list[Pla
             f"the text has {total:,} {places}, and the limit here is {MAX_PLACES:,};"
             f" `birnn {command} --input` has none"
         )
-    return in_parts(filter(count, placed), count, _PLACES_A_PART)
+    return list(filter(count, placed))

@@ -140,7 +140,9 @@ def browser(request, downloads):
         pytest.skip(f"no {request.param}")
     options = {"args": OFFLINE} if request.param == "chromium" else {"channel": "moz-firefox"}
     with sync_playwright() as playwright:
-        yield playwright[request.param].launch(executable_path=path, downloads_path=downloads, **options)
+        yield playwright[request.param].launch(
+            executable_path=path, downloads_path=downloads, **options
+        )
 
 
 @pytest.fixture(scope="module")
