@@ -61,9 +61,9 @@ def test_a_text_is_printed_corrected_or_as_a_diff_or_json(run_birnn):
 
 
 def test_a_diff_shows_whole_words_in_colour_and_no_control_character():
-    changes = [Change(5, 6, "h", 0.9), Change(7, 8, "r", 0.6), Change(14, 14, " ", 0.8)]
+    changes = [Change(5, 6, "h", 0.9), Change(7, 8, "r", 0.6), Change(14, 14, " ", 0.999)]
     shown = diff(Correction("\x1b[2 tbeie  andso", changes), "", coloured=True)
-    assert shown.plain == "\\x1b[2 tbeiethere(60%)  andsoand so(80%)"
+    assert shown.plain == "\\x1b[2 tbeiethere(60%)  andsoand so(99%)"
     assert [shown.plain[s.start : s.end] for s in shown.spans if s.style == "green"] == [
         "there",
         "and so",

@@ -90,7 +90,10 @@ def _visible(reading: str) -> str:
 
 
 def _percent(score: float) -> str:
-    return f"{score:.1%}" if score >= 0.001 else f"{100 * score:.1g}%"
+    """Rounding must not turn a guess into a certainty, or a rival into nothing."""
+    if score > 0.999:
+        return ">99.9%"
+    return "<0.1%" if 0 < score < 0.001 else f"{score:.1%}"
 
 
 def _bar(score: float) -> str:

@@ -20,10 +20,11 @@ def diff(correction: "Correction", label: str, *, coloured: bool) -> Text:
     for start, end, new, score in _by_word(correction):
         old, new = printable(correction.text[start:end]), printable(new)
         shown.append(_plain(correction.text[place:start]))
+        odds = f"({min(score, 0.99):.0%})"  # never rounded up to a certainty
         if coloured:
-            shown.append(old, "red strike").append(new, "green").append(f"({score:.0%})", "dim")
+            shown.append(old, "red strike").append(new, "green").append(odds, "dim")
         else:
-            shown.append(f"[-{old}-]{{+{new}+}}({score:.0%})")
+            shown.append(f"[-{old}-]{{+{new}+}}{odds}")
         place = end
     return shown.append(_plain(correction.text[place:]))
 
