@@ -61,8 +61,8 @@ def plain(edition: Path, language: Language = None) -> None:
 def lengths(
     edition: Path,
     model: Path,
-    released: Path,
-    old: Path,
+    released: Path | None = None,
+    old: Path | None = None,
     language: Language = None,
     most: int = 2000,
     corpus: Path | None = None,
@@ -81,15 +81,18 @@ def lengths(
         texts = [mark.join(map(as_released, exercise.passage.known)) for mark, exercise in marks]
         return [(gaps or [""])[0] or "" for gaps in fill_with(released, old, texts, "leiden")[1]]
 
-    theirs = told(map(len, spelled))
-    by_letters = told(exercise.passage.gaps[0].longest for exercise in hidden)
     rows = [
         (f"{len(hidden):,} gaps", "but for accents and case", "exactly"),
-        ("0.1.0", agreeing(theirs, spelled, loosely), agreeing(theirs, spelled, str)),
-        ("0.1.0, told the letters", agreeing(by_letters, spelled, loosely), ""),
         ("letters on the stone", agreeing(ours, answers, on_the_stone), ""),
         ("with expansions", agreeing(ours, answers, loosely), agreeing(ours, answers, as_released)),
     ]
+    if released:
+        theirs = told(map(len, spelled))
+        by_letters = told(exercise.passage.gaps[0].longest for exercise in hidden)
+        rows += [
+            ("0.1.0", agreeing(theirs, spelled, loosely), agreeing(theirs, spelled, str)),
+            ("0.1.0, told the letters", agreeing(by_letters, spelled, loosely), ""),
+        ]
     if corpus:
         cited = first_readings(Filler.from_pretrained(model, corpus=[corpus]), hidden)
         rows.append(("letters, with --corpus", agreeing(cited, answers, on_the_stone), ""))
