@@ -1,3 +1,4 @@
+from contextlib import nullcontext
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +12,7 @@ from birnn.language.sites import Kind
 from birnn.language.sources.corpus import CorpusSource, Index
 from birnn.language.train.calibration import Sample, calibrate, fit
 from birnn.language.train.examples import examples
+from birnn.training.progress import Reporter
 
 
 def test_a_fit_finds_the_weights_that_made_the_answers():
@@ -39,9 +41,25 @@ def test_a_fit_on_some_lines_repairs_overconfident_scores_on_others(filler, sent
 
     model, script = filler.model, filler.model.script
     corpus = CorpusSource(Index.of(script.alphabet.ids("\nThe owl\n")))
-    fitted = calibrate(model, corpus, examples(script, lines[::2], [], Unit.CHARACTERS, 120, 1))
+    found = examples(script, lines[::2], [], Unit.CHARACTERS, 120, 1)
+    fitted = calibrate(model, corpus, found, Reporter())
     sure = Mixture({"counts_inside": 50, "counts_beyond": 50}, {"constant": 20})
     assert error(fitted) < 0.06 < 0.12 < error(replace(model, mixtures=dict.fromkeys(Kind, sure)))
+
+
+def test_a_fit_counts_its_work_to_the_end(filler, sentences):
+    totals, done, script = [], [], filler.model.script
+
+    class Counting(Reporter):
+        def counting(self, total, unit):
+            totals.append(total)
+            return nullcontext(done.append)
+
+    corpus = CorpusSource(Index.of(script.alphabet.ids("\nThe owl\n")))
+    found = examples(script, sentences, [], Unit.CHARACTERS, 5, 0)
+    calibrate(filler.model, corpus, found, Counting())
+    assert len(done) > 1
+    assert totals == [sum(done)]
 
 
 def test_long_losses_and_ranges_are_among_the_examples(filler, sentences):

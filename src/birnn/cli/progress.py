@@ -35,6 +35,11 @@ class ConsoleReporter(Reporter):
                 task, completed=_done(schedule), description=_status(schedule, unit)
             )
 
+    @contextmanager
+    def counting(self, total: int, unit: str) -> Iterator[Callable[[int], None]]:
+        with counting(total, unit) as advance:
+            yield advance
+
 
 @contextmanager
 def counting(total: int | None, unit: str, *, bar: bool = True) -> Iterator[Callable[[int], None]]:

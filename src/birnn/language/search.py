@@ -55,8 +55,7 @@ class Search:
     def examinations(self, sites: Sequence[Site]) -> Iterator[tuple[list[int], Examination]]:
         """Sites of one kind and of like length share a batch, which saves padding."""
         by_kind: dict[Kind, list[int]] = {}
-        lost = [sum(slot.longest for slot in site.slots) for site in sites]
-        for number in sorted(range(len(sites)), key=lost.__getitem__):
+        for number in sorted(range(len(sites)), key=lambda number: sites[number].longest):
             by_kind.setdefault(sites[number].kind, []).append(number)
         for numbers in by_kind.values():
             for start in range(0, len(numbers), _SITES_A_BATCH):

@@ -53,6 +53,10 @@ class Site(NamedTuple):
     after: str
     origin: Origin = Origin()
 
+    @property
+    def longest(self) -> int:
+        return sum(slot.longest for slot in self.slots)
+
     def context(self, direction: int) -> str:
         """What a direction reads on its way to the site. Direction 1 reads backward."""
         return self.after[::-1] if direction else self.before

@@ -16,3 +16,8 @@ class Reporter:
     def steps(self, unit: str) -> Iterator[Callable[[Schedule], None]]:
         """Gives a function to call after each step. `unit` is that of the losses."""
         yield lambda schedule: None
+
+    @contextmanager
+    def counting(self, total: int, unit: str) -> Iterator[Callable[[int], None]]:
+        """Gives a function to call with each amount done."""
+        yield lambda amount: None

@@ -1,6 +1,6 @@
 """Fitting each kind of site's mixture, on held-out text that no source has seen."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -13,10 +13,11 @@ from birnn.language.mixture import Mixture, with_shares
 from birnn.language.model import Model
 from birnn.language.rules import same_reading
 from birnn.language.search import Search
-from birnn.language.sites import Kind
+from birnn.language.sites import Kind, Site
 from birnn.language.sources.base import Columns, Readings
 from birnn.language.sources.corpus import CorpusSource
 from birnn.language.train.examples import Example
+from birnn.training.progress import Reporter
 
 _PULL_ON_WEIGHTS = 20.0
 _PULL_ON_COVERAGE = 8.0
@@ -49,25 +50,31 @@ class Sample(NamedTuple):
         )
 
 
-def calibrate(model: Model, corpus: CorpusSource, examples: dict[Kind, list[Example]]) -> Model:
+def calibrate(
+    model: Model, corpus: CorpusSource, examples: dict[Kind, list[Example]], reporter: Reporter
+) -> Model:
     """With two sets of mixtures: for its own sources, and for those beside a corpus."""
     search = Search(model.with_corpus(corpus))
-    alone, beside = {}, {}
-    for kind in Kind:
-        alone[kind] = Mixture.prior(model.sources, kind)
-        beside[kind] = Mixture.prior(search.model.sources, kind)
-        if sample := examine(search, examples.get(kind, [])):
-            alone[kind] = fit(sample.without(list(corpus.prior(kind))), alone[kind])
-            beside[kind] = fit(sample, beside[kind])
+    alone = {kind: Mixture.prior(model.sources, kind) for kind in Kind}
+    beside = {kind: Mixture.prior(search.model.sources, kind) for kind in Kind}
+    total = _letters(example.site for own in examples.values() for example in own)
+    with reporter.counting(total, "letters") as advance:
+        for kind in reversed(Kind):  # the long gaps, which are most of the work, set the estimate
+            if sample := examine(search, examples.get(kind, []), advance):
+                alone[kind] = fit(sample.without(list(corpus.prior(kind))), alone[kind])
+                beside[kind] = fit(sample, beside[kind])
     return replace(model, mixtures=alone, corpus_mixtures=beside)
 
 
 @torch.inference_mode()
-def examine(search: Search, examples: list[Example]) -> Sample | None:
+def examine(
+    search: Search, examples: list[Example], advance: Callable[[int], None]
+) -> Sample | None:
     """The last of the model's sources is a corpus."""
     parts, sites = [], 0
     for numbers, examination in search.examinations([example.site for example in examples]):
         lists, signs = examination.shortlist()
+        advance(_letters(examination.batch.sites))
         readings = Readings(examination.batch, list(map(list, lists)))
         if not readings.texts:
             continue
@@ -136,6 +143,10 @@ def _fit_coverage(
     change = minimize(loss, 0 * start, jac=True, method="BFGS").x / spreads
     weights = start + change - constant * (change @ means)
     return dict(zip(signs, weights.round(4).tolist(), strict=True))
+
+
+def _letters(sites: Iterable[Site]) -> int:
+    return sum(site.longest for site in sites)
 
 
 def _is_answer(text: str, example: Example) -> bool:

@@ -21,6 +21,7 @@ from birnn.language.train.examples import examples
 from birnn.language.train.plan import Plan
 from birnn.text.folding import LINE_END
 from birnn.training.plot import save_plot
+from birnn.training.progress import Reporter
 from birnn.training.run import Run
 from birnn.training.schedule import Budget, Schedule
 
@@ -88,7 +89,7 @@ class Stages:
         run.reporter.say("Weighing the sources against each other on held-out text")
         gaps = int(np.clip(run.budget.seconds or sum(steps) / _STEPS_A_SECOND, *_GAPS_CALIBRATED))
         model = Model.unfitted(corpus.script, tuple(self.sources.values()))
-        model = fit_mixtures(model, corpus, gaps, run.options.seed)
+        model = fit_mixtures(model, corpus, gaps, run.options.seed, run.reporter)
         if corpus.held_out_is_own and len(corpus.held_out) / len(corpus.training) > _WORTH_COUNTING:
             self._count(np.concatenate([corpus.training, corpus.held_out]))
         losses = {unit: s.best.held_out_loss for unit, s in schedules.items() if s.best}
@@ -109,9 +110,10 @@ class Stages:
         self.sources[counts.name] = counts
 
 
-def fit_mixtures(model: Model, corpus: Corpus, gaps: int, seed: int) -> Model:
+def fit_mixtures(model: Model, corpus: Corpus, gaps: int, seed: int, reporter: Reporter) -> Model:
     """None of the model's sources may have seen the held-out text."""
     script = model.script
     lines = script.alphabet.text(spread_sample(corpus.held_out, _CALIBRATED)).split(LINE_END)
     found = examples(script, lines, corpus.restored, corpus.unit, gaps, seed)
-    return calibrate(model, CorpusSource(Index.of(spread_sample(corpus.training, _INDEXED))), found)
+    index = Index.of(spread_sample(corpus.training, _INDEXED))
+    return calibrate(model, CorpusSource(index), found, reporter)
