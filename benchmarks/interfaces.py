@@ -26,7 +26,7 @@ from birnn.documents import Notation
 
 LEIDEN = Notation("leiden")
 LETTERS_A_GAP = 9
-REPEATS = 5
+REPEATS = 3
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ def features(
     )
     yield Feature(
         "fill, inscriptions",
-        300,
+        100,
         partial(first_lines, stones),
         lambda text: list(latin.fill_many(text.splitlines(), LEIDEN)),
         lambda path: ["fill", "-i", path, *as_latin],
@@ -99,7 +99,7 @@ def features(
     )
     yield Feature(
         "review, inscriptions",
-        300,
+        100,
         partial(first_lines, stones),
         lambda text: list(latin.review_passages(map(LEIDEN.read, text.splitlines()), LEIDEN)),
         lambda path: ["review", "-i", path, *as_latin],
@@ -108,7 +108,7 @@ def features(
     )
     yield Feature(
         "correct, hundreds of characters",
-        500,
+        200,
         lambda size: "".join(islice(cycle(scan.read_text("utf-8")), 100 * size)),
         lambda text: list(corrector.correct_many(text.splitlines())),
         lambda path: ["correct", "-i", path, "-m", scan_model, "--json"],

@@ -86,3 +86,9 @@ def test_restorations_are_hidden_all_at_once(filler, tmp_path, lengths, groups):
     found = evaluate(filler, tmp_path / "edition.txt", restorations=True, lengths=lengths)
     assert {name: scores.gaps for name, scores in found.by_length.items()} == groups
     assert found.overall.top_20 == 1
+
+
+def test_progress_is_told_when_the_work_begins(evaluate_pair):
+    told = []
+    evaluate_pair("The owl", "T#e o#l", gap_char="#", progress=lambda *counts: told.append(counts))
+    assert told == [(0, 2), (1, 2), (2, 2)]

@@ -77,6 +77,7 @@ def evaluate(
     exercises, found = list(exercises), []
     if not (total := sum(len(exercise.answers) for exercise in exercises)):
         raise InputError(nothing)
+    progress(0, total)
     for outcome in outcomes(filler, exercises, notation):
         found.append(outcome)
         progress(len(found), total)
