@@ -48,9 +48,10 @@ def automaton(
     """`discounts[n]` is taken from n-grams that were seen once, twice, and more often."""
     probs, backoffs = estimate(counts, lengths, side.contexts, side.shorter, discounts)
     fresh = _after_a_loss(counts, lengths, discounts, side, probs, backoffs)
-    *links, probs, backoffs = map(np.concatenate, zip((*side, probs, backoffs), fresh, strict=True))
+    joined = map(np.concatenate, zip((*side, probs, backoffs), fresh, strict=True))
+    symbols, contexts, shorter, probs, backoffs = joined
     built = Automaton(np.zeros(len(probs) + 1, STATE), np.empty(len(probs) - 1, EDGE))
-    _connect(*built, *links, np.log(probs), np.log(backoffs))
+    _connect(*built, symbols, contexts, shorter, np.log(probs), np.log(backoffs))
     return built
 
 
