@@ -69,6 +69,18 @@ def test_a_double_click_only_ranks(editor, page):
     expect(editor.accepted).to_have_count(0)
 
 
+def test_a_click_counts_though_an_answer_comes_while_the_button_is_down(editor, page):
+    editor.fill("He took off his ____.")
+    editor.reading("hat").hover()
+    page.mouse.down()
+    page.locator("#reading").fill("zebra")
+    page.locator("#reading").press("Enter")
+    expect(editor.status).to_contain_text("Your reading comes")
+    page.mouse.up()
+    expect(editor.accepted).to_have_text("hat")
+    expect(editor.reading("zebra")).to_contain_text("yours")
+
+
 def test_a_gap_shows_its_mark_and_parallels_and_an_unsure_one_stays_open(editor, page):
     editor.fill(EDITION)
     expect(page.locator("#about")).to_have_text("Line 1 has ..: 2 letters.")

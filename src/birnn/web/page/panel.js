@@ -10,8 +10,23 @@ const CONTEXT = 16;
 const TITLES = { gap: "Gap", restoration: "Restoration", change: "Change" };
 
 let shown = { spot: null, look: "" };
+let isPressed = false;
+
+// A click is lost if its button moves or is replaced between the press and the release.
+$("panel").addEventListener("pointerdown", ({ button, target }) => {
+  isPressed = button === 0 && Boolean(target.closest("button"));
+});
+for (const end of ["pointerup", "pointercancel", "contextmenu"])
+  addEventListener(end, () => isPressed && setTimeout(catchUp));
+addEventListener("click", () => (isPressed = false), { capture: true });
+
+function catchUp() {
+  isPressed = false;
+  showPanel();
+}
 
 export function showPanel() {
+  if (isPressed) return;
   const spot = state.current;
   $("panel").hidden = !spot;
   if (!spot) return;
