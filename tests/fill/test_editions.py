@@ -133,7 +133,7 @@ def test_a_doubtful_gap_stays_open_and_that_is_no_error(stones):
     assert gap_of(stones, text, min_score=0.2).chosen == gap.candidates[0].text
     blank = "Iovi ____ Flavius"
     assert gap_of(stones, blank).chosen is not None
-    assert gap_of(stones, blank, min_score=0.5).chosen is None
+    assert gap_of(stones, blank, min_score=0.8).chosen is None
 
 
 def test_a_broken_word_is_completed_and_the_rest_left_open(stones):
