@@ -76,6 +76,7 @@ def test_a_click_counts_though_an_answer_comes_while_the_button_is_down(editor, 
     page.locator("#reading").fill("zebra")
     page.locator("#reading").press("Enter")
     expect(editor.status).to_contain_text("Your reading comes")
+    editor.reading("hat").hover()  # typing may have scrolled the page
     page.mouse.up()
     expect(editor.accepted).to_have_text("hat")
     expect(editor.reading("zebra")).to_contain_text("yours")

@@ -18,7 +18,8 @@ $("panel").addEventListener("pointerdown", ({ button, target }) => {
 });
 for (const end of ["pointerup", "pointercancel", "contextmenu"])
   addEventListener(end, () => isPressed && setTimeout(catchUp));
-addEventListener("click", () => (isPressed = false), { capture: true });
+// A key's click has no count, and ends no press.
+addEventListener("click", ({ detail }) => (isPressed &&= !detail), { capture: true });
 
 function catchUp() {
   isPressed = false;
