@@ -11,7 +11,6 @@ from torch import nn
 from torch.nn.utils.rnn import PackedSequence
 
 from birnn.kernels.precisions import precision_for
-from birnn.layers import gpu
 from birnn.layers.accelerated import Accelerated
 from birnn.layers.convert import check_is_module, recurrent_modules, why_passed_over
 from birnn.layers.dequantize import quantized_kind
@@ -77,13 +76,6 @@ def _entry(name: str, module: nn.Module) -> Entry:
     return entry
 
 
-def _now() -> float:
-    """Once a GPU has done all that it was given."""
-    if torch.cuda.is_initialized():
-        torch.cuda.synchronize()
-    return time.perf_counter()
-
-
 @contextmanager
 def _watched(module: nn.Module, entry: Entry) -> Iterator[None]:
     """Correct the entry by what the calls really do, and add their seconds to its share."""
@@ -91,17 +83,15 @@ def _watched(module: nn.Module, entry: Entry) -> Iterator[None]:
     stock_precision, forward = _stock_precision(module), module.forward
 
     def timed(*arguments: Any, **options: Any) -> Any:
-        start = _now()
+        start = time.perf_counter()
         result = forward(*arguments, **options)
-        entry.share = (entry.share or 0) + _now() - start
+        entry.share = (entry.share or 0) + time.perf_counter() - start
         entry.calls = (entry.calls or 0) + 1
         return result
 
     def note(outcome: Any) -> None:
         if isinstance(outcome, str):
             entry.on_kernels, entry.precision, entry.reason = False, stock_precision, outcome
-        elif isinstance(outcome, gpu.Plan):
-            entry.on_kernels, entry.reason = True, ""
         elif entry.on_kernels:
             entry.precision = outcome.precision.name
 
@@ -155,10 +145,10 @@ def explain(model: nn.Module, example: Any = None) -> Explanation:
         for module, entry in modules:
             if not isinstance(module, torch.jit.ScriptModule):
                 stack.enter_context(_watched(module, entry))
-        start = _now()
+        start = time.perf_counter()
         for _ in range(_TIMED_RUNS):
             run()
-        seconds = _now() - start
+        seconds = time.perf_counter() - start
     for entry in entries:
         if entry.calls is not None and entry.share is not None:
             entry.calls, entry.share = entry.calls // _TIMED_RUNS, entry.share / seconds

@@ -96,10 +96,9 @@ class Trainer:
         torch.manual_seed(int(np.random.SeedSequence([seed, index]).generate_state(1)[0]))
         batch = [_moved(item, self.machine.device) for item in self.task.batch(index)]
         replica.train()
-        with self.machine.on_tensor_cores():
-            with self.machine.autocast():
-                loss = replica(*batch)
-            loss.backward()
+        with self.machine.autocast():
+            loss = replica(*batch)
+        loss.backward()
         nn.utils.clip_grad_norm_(self.module.parameters(), 1.0, error_if_nonfinite=True)
         for optimizer in self.optimizers:
             for group in optimizer.param_groups:
