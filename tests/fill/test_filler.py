@@ -64,7 +64,7 @@ def test_no_score_changes_however_many_readings_are_listed(filler, text):
     for short, longer, longest in zip(few, some, many, strict=True):
         assert short == longer[:1] == longest[:1]
         assert set(longer) <= set(longest)
-    assert len(many[-1]) > 10
+    assert all(len(longest) > 10 for longest in many[-2:])  # "o##" may have only one
 
 
 def test_top_k_shortens_a_list_of_candidates(filler):
