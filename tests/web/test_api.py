@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import anyio
 import httpx
 import pytest
+import torch
 
 from birnn import Filler
 from birnn.web import create_app
@@ -158,7 +159,7 @@ def test_work_that_is_no_longer_wanted_ends(cause):
     scope = {"type": "http", "method": "POST", "path": "/fill", "query_string": b""}
     anyio.run(app, scope | {"headers": headers}, receive, send)
     assert sent[0]["status"] == 503
-    assert len(read) <= 9 * 256  # a batch for each thread, and one waiting
+    assert len(read) <= 2 * min(torch.get_num_threads(), 8) * 256  # two batches for each thread
 
 
 def test_the_server_knows_the_command_that_started_it(client):

@@ -14,15 +14,14 @@ from birnn.fill.joint import solve
 from birnn.fill.options import DEFAULT_TOP_K, Candidates, FillOptions
 from birnn.fill.results import Result, Review
 from birnn.fill.review import review
-from birnn.fill.workers import in_order
+from birnn.fill.workers import even_parts, in_order
 from birnn.language import Model
 from birnn.language.lines import DEFAULT_MAX_LENGTH
 from birnn.language.search import Search
 from birnn.language.sources.corpus import Library
 from birnn.text import StrPath
-from birnn.text.streams import in_parts
 
-_BATCH_CHARACTERS = 1 << 14
+_BATCH_CHARACTERS = range(1 << 12, 1 << 14)
 _CHARACTERS_A_GAP = 64  # so that a batch of dense damage takes no longer than another
 
 
@@ -121,7 +120,7 @@ class Filler:
             return iter(fill(list(passages)))
         if streaming:
             return (result for passage in passages for result in fill([passage]))
-        return in_order(fill, in_parts(passages, _size, _BATCH_CHARACTERS))
+        return in_order(fill, even_parts(passages, _size, _BATCH_CHARACTERS))
 
     def review(
         self, text: str, *, notation: str = "leiden", top_k: int = DEFAULT_TOP_K
@@ -137,7 +136,7 @@ class Filler:
         """Each restoration, in the order of the text."""
         search = self._search(notation.markup)
         work = partial(review, search, self._library, notation=notation, top_k=top_k)
-        return in_order(work, in_parts(passages, _size, _BATCH_CHARACTERS))
+        return in_order(work, even_parts(passages, _size, _BATCH_CHARACTERS))
 
     def generate(
         self, prefix: str, *, length: int = 200, temperature: float = 0.7, seed: int | None = None

@@ -12,10 +12,22 @@ from typing import TypeVar
 
 import torch
 
+from birnn.text.streams import in_parts
+
 Part = TypeVar("Part")
 Item = TypeVar("Item")
 
 _MOST_THREADS = 8  # more would only wait for the interpreter's lock
+
+
+def even_parts(
+    items: Iterable[Item], size_of: Callable[[Item], int], sizes: range
+) -> Iterator[list[Item]]:
+    """A part for each thread at a time, all alike in size, so that none waits for a longer one."""
+    count = min(torch.get_num_threads(), _MOST_THREADS)
+    for shared in in_parts(items, size_of, count * sizes.stop):
+        share = -(-sum(map(size_of, shared)) // count)
+        yield from in_parts(shared, size_of, max(share, sizes.start))
 
 
 def in_order(work: Callable[[Part], Iterable[Item]], parts: Iterable[Part]) -> Iterator[Item]:
