@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from birnn import InputError
+from birnn import Filler, InputError
 from birnn.documents import Notation, Unit
 
 
@@ -65,6 +65,12 @@ def test_no_score_changes_however_many_readings_are_listed(filler, text):
         assert short == longer[:1] == longest[:1]
         assert set(longer) <= set(longest)
     assert all(len(longest) > 10 for longest in many[-2:])  # "o##" may have only one
+
+
+def test_a_reading_that_only_one_side_expects_is_found():
+    """No common word before "night" ends in "rk", so the forward beam must go all the way."""
+    result = Filler.from_pretrained().fill("It w## a d### night", gap_char="#")
+    assert result.filled == "It was a dark night"
 
 
 def test_top_k_shortens_a_list_of_candidates(filler):

@@ -22,7 +22,7 @@ HALF = np.dtype(
 )
 NO_GUIDE = np.zeros((0, 1), np.float32)
 
-_WHOLE_UP_TO = 6  # places; halves of a longer gap stop short of its far end
+_WHOLE_UP_TO = 6  # places; where a longer gap has no exact length, halves stop short of its limit
 _DEPTH = 0.7
 _FREE_IN_A_ROW = 3
 _MARGIN, _FEWEST = 9.0, 6  # a beam this many nats behind the best is not worth a guide's step
@@ -39,7 +39,7 @@ class Halves(NamedTuple):
     @classmethod
     def start(cls, patterns: Patterns, states: np.ndarray, width: int) -> "Halves":
         short = np.ceil(_DEPTH * patterns.most).astype(np.int32).clip(min=_WHOLE_UP_TO)
-        depths = np.minimum(patterns.most, short)
+        depths = short.clip(patterns.fewest, patterns.most)
         has_free = (patterns.costs == FREE).any(1)[patterns.units]
         steps = depths + has_free * (depths // 2 + 2)
         nodes = np.empty((len(states), 1 + width * steps.max()), HALF)
