@@ -104,11 +104,15 @@ def test_a_blank_stays_open_below_a_minimum_score(birnn):
     assert messages == "Filled 0 gaps; left 1 open, below --min-score.\n"
 
 
-def test_long_work_tells_the_time_left(birnn, monkeypatch):
+@pytest.mark.parametrize("between", ["\n", " "], ids=["in many lines", "in one"])
+def test_long_work_tells_the_time_left(birnn, monkeypatch, between):
     monkeypatch.setattr("birnn.cli.progress._SECONDS_A_LINE", 0)
-    progress, summary = birnn("fill", f"{DOOR}\n{DOOR}")[2].splitlines()
-    assert re.fullmatch(r"1 of 2 gaps, \d:\d\d:\d\d left", progress)
-    assert summary == "Filled 2 gaps."
+    monkeypatch.setattr("birnn.language.search._SITES_A_BATCH", 1)
+    *progress, summary = birnn("fill", between.join([DOOR] * 4))[2].splitlines()
+    done = [int(re.fullmatch(r"(\d) of 4 gaps, \d:\d\d:\d\d left", line)[1]) for line in progress]
+    assert done == sorted(done)
+    assert {1, 2, 3} <= set(done)
+    assert summary == "Filled 4 gaps."
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from birnn import Filler, InputError
 from birnn.documents import Notation, Unit
+from birnn.fill import FillOptions
 
 
 def readings(result):
@@ -210,3 +211,20 @@ def test_generation_continues_a_prefix(filler):
     assert first == again != other
     with pytest.raises(InputError, match="temperature"):
         filler.generate("The", temperature=-1)
+
+
+@pytest.mark.parametrize("options", [FillOptions(), FillOptions(bank=["dog", "mill", "owl"])])
+def test_progress_adds_up_to_the_gaps_even_where_some_cannot_be_filled(filler, options):
+    texts = ["The ____ barks by the ____", "No gap.", "Ἐν ἀρχῇ ἦν ὁ ____"]
+    amounts, notation = [], Notation()
+    passages = map(notation.read, texts)
+    list(filler.fill_passages(passages, notation, options, advance=amounts.append))
+    assert sum(amounts) == pytest.approx(3)
+    assert 0 < max(amounts) < 3
+
+
+def test_progress_adds_up_to_the_restorations(filler):
+    amounts, leiden = [], Notation("leiden")
+    passages = [leiden.read("The d[og] bar[ks] by the [- - -]")]
+    assert len(list(filler.review_passages(passages, leiden, advance=amounts.append))) == 2
+    assert sum(amounts) == pytest.approx(2)

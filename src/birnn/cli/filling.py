@@ -18,6 +18,7 @@ from birnn.documents import Document, Passage, Proposal
 from birnn.documents.signs import hint_at_marks
 from birnn.errors import InputError
 from birnn.fill import Filler, FillOptions, Result
+from birnn.language.progress import Advance, unheard
 
 Answerer = Callable[[Iterator[Passage]], Iterator[Result]]
 
@@ -66,14 +67,17 @@ class Filling:
         if self._left and not (self._filled or self._open):
             raise Exit(1)
 
-    def _counting(self, output: Path | None) -> AbstractContextManager[Callable[[int], None]]:
+    def _counting(self, output: Path | None) -> AbstractContextManager[Advance]:
         if self._inputs.is_typed:
-            return nullcontext(lambda amount: None)
+            return nullcontext(unheard)
         return counting(self._inputs.total, "gaps", bar=bool(output) or not sys.stdout.isatty())
 
-    def _answerers(self, advance: Callable[[int], None]) -> Iterator[tuple[Document, Answerer]]:
+    def _answerers(self, advance: Advance) -> Iterator[tuple[Document, Answerer]]:
         fill = partial(
-            self._filler.fill_passages, options=self._settings, streaming=self._inputs.is_typed
+            self._filler.fill_passages,
+            options=self._settings,
+            streaming=self._inputs.is_typed,
+            advance=advance,
         )
         for notation, documents in self._inputs.by_notation():
             answer: Answerer = partial(fill, notation=notation)
@@ -82,14 +86,10 @@ class Filling:
                 results = answer(passage for document in ahead for passage in document.passages())
                 answer = partial(_next_of, results)
             for document in documents:
-                yield document, partial(self._noted, document, answer, advance)
+                yield document, partial(self._noted, document, answer)
 
     def _noted(
-        self,
-        document: Document,
-        answer: Answerer,
-        advance: Callable[[int], None],
-        passages: Iterator[Passage],
+        self, document: Document, answer: Answerer, passages: Iterator[Passage]
     ) -> Iterator[Result]:
         for result in answer(passages):
             if result.problem and self._inputs.is_one_line:
@@ -101,7 +101,6 @@ class Filling:
                 self._open += gap.chosen is None and bool(gap.candidates)
                 self._left += gap.chosen is None and not gap.candidates
             self._hint = self._hint or hint_at_marks(result.text, document.notation)
-            advance(len(result.gaps))
             yield result
 
 

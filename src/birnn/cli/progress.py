@@ -1,6 +1,7 @@
 """Long work on standard error: a bar on a terminal, and a line now and then elsewhere."""
 
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -42,19 +43,25 @@ class ConsoleReporter(Reporter):
 
 
 @contextmanager
-def counting(total: int | None, unit: str, *, bar: bool = True) -> Iterator[Callable[[int], None]]:
-    """Gives a function to call with each amount done. Short work shows nothing."""
+def counting(
+    total: int | None, unit: str, *, bar: bool = True
+) -> Iterator[Callable[[float], None]]:
+    """Gives a function for any thread to call with each amount done. Short work shows nothing."""
     started = shown = latest = time.monotonic()
-    done = 0
+    done, lock = 0.0, threading.Lock()
     display = _bar(transient=True) if bar and total and sys.stderr.isatty() else None
     task = display.add_task("", total=total) if display else TaskID(0)
 
     def status() -> str:
         if not total:
-            return f"{done:,} {unit}"
-        return f"{done:,} of {total:,} {unit}, {_time_left(latest - started, done / total)}"
+            return f"{done:,.0f} {unit}"
+        return f"{done:,.0f} of {total:,} {unit}, {_time_left(latest - started, done / total)}"
 
-    def advance(amount: int) -> None:
+    def advance(amount: float) -> None:
+        with lock:
+            count(amount)
+
+    def count(amount: float) -> None:
         nonlocal done, latest, shown
         now = time.monotonic()
         # Work arrives in batches, so the count is true to its time only before the next arrives.

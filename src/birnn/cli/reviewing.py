@@ -22,9 +22,7 @@ def run(
     with counting(inputs.total, "restorations") as advance:
         for notation, documents in inputs.by_notation():
             passages = (p for document in documents for p in _read(inputs, document))
-            for review in filler.review_passages(passages, notation, top_k=top_k):
-                reviews.append(review)
-                advance(1)
+            reviews += filler.review_passages(passages, notation, top_k=top_k, advance=advance)
     unjudged = sum(review.rank is None for review in reviews)
     if reviews and unjudged == len(reviews):
         raise InputError("the model can read none of the restorations; train one on such text")

@@ -17,6 +17,7 @@ from birnn.fill.review import review
 from birnn.fill.workers import even_parts, in_order
 from birnn.language import Model
 from birnn.language.lines import DEFAULT_MAX_LENGTH
+from birnn.language.progress import Advance, scaled, unheard
 from birnn.language.search import Search
 from birnn.language.sources.corpus import Library
 from birnn.text import StrPath
@@ -113,9 +114,13 @@ class Filler:
         options: FillOptions,
         *,
         streaming: bool = False,
+        advance: Advance = unheard,
     ) -> Iterator[Result]:
-        """Passages are read ahead in batches, unless `streaming` asks for each answer at once."""
-        fill = partial(self._fill, notation=notation, options=options)
+        """Passages are read ahead in batches, unless `streaming` asks for each answer at once.
+
+        `advance` is told how many more gaps' work is done, in fractions and from any thread.
+        """
+        fill = partial(self._fill, notation=notation, options=options, advance=advance)
         if options.bank is not None:
             return iter(fill(list(passages)))
         if streaming:
@@ -131,11 +136,18 @@ class Filler:
         return sorted(found, key=lambda review: review.score)
 
     def review_passages(
-        self, passages: Iterable[Passage], notation: Notation, *, top_k: int = DEFAULT_TOP_K
+        self,
+        passages: Iterable[Passage],
+        notation: Notation,
+        *,
+        top_k: int = DEFAULT_TOP_K,
+        advance: Advance = unheard,
     ) -> Iterator[Review]:
-        """Each restoration, in the order of the text."""
+        """Each restoration, in the order of the text. `advance` is as in `fill_passages`."""
         search = self._search(notation.markup)
-        work = partial(review, search, self._library, notation=notation, top_k=top_k)
+        work = partial(
+            review, search, self._library, notation=notation, top_k=top_k, advance=advance
+        )
         return in_order(work, even_parts(passages, _size, _BATCH_CHARACTERS))
 
     def generate(
@@ -144,7 +156,9 @@ class Filler:
         """The prefix and `length` more characters, from the forward direction alone."""
         return prefix + generate(self.model, prefix, length, temperature, seed)
 
-    def _fill(self, batch: list[Passage], notation: Notation, options: FillOptions) -> list[Result]:
+    def _fill(
+        self, batch: list[Passage], notation: Notation, options: FillOptions, advance: Advance
+    ) -> list[Result]:
         drafts: dict[int, Draft] = {}
         problems: dict[int, str] = {}
         for number, passage in enumerate(batch):
@@ -156,7 +170,8 @@ class Filler:
             except InputError as error:
                 problems[number] = str(error)
         search, questions = self._search(notation.markup), [t.question() for t in drafts.values()]
-        answers = solve(search, questions, options.top_k or DEFAULT_TOP_K)
+        advance = scaled(advance, sum(len(passage.gaps) for passage in batch))
+        answers = solve(search, questions, options.top_k or DEFAULT_TOP_K, advance)
         if options.bank is not None:
             answers = share_out(list(drafts.values()), answers)
         unguided = [

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from birnn.documents import Unit
 from birnn.language.lines import CLOSE, Line
+from birnn.language.progress import Advance, scaled
 from birnn.language.rules import merged, same_reading
 from birnn.language.search import Ranking, Search
 from birnn.language.sites import Site
@@ -50,11 +51,18 @@ class _Turn:
     best: str
 
 
-def solve(search: Search, questions: Sequence[Question], wanted: int) -> list[dict[int, Answer]]:
-    """An answer for each slot that anything fits, with `wanted` readings if there are as many."""
-    lines = _read_blind(search, questions)
+def solve(
+    search: Search, questions: Sequence[Question], wanted: int, advance: Advance
+) -> list[dict[int, Answer]]:
+    """An answer for each slot that anything fits, with `wanted` readings if there are as many.
+
+    `advance` counts to 1.
+    """
+    blind = 1 / (1 + _crowded_share(questions))
+    lines = _read_blind(search, questions, scaled(advance, blind))
     for parity in (0, 1):
-        _read_again(search, [retry for turns in lines for retry in _retries(search, turns, parity)])
+        retries = [retry for turns in lines for retry in _retries(search, turns, parity)]
+        _read_again(search, retries, scaled(advance, (1 - blind) / 2))
     turns = [turn for turns in lines for turn in turns]
     tallies = [_by_slot(search, turn.site, turn.probabilities) for turn in turns]
     _lengthen(search, turns, tallies, wanted)
@@ -71,7 +79,16 @@ def solve(search: Search, questions: Sequence[Question], wanted: int) -> list[di
     ]
 
 
-def _read_blind(search: Search, questions: Sequence[Question]) -> list[list[_Turn]]:
+def _crowded_share(questions: Sequence[Question]) -> float:
+    """About how many of the slots will be read twice."""
+    lines = [question.line for question in questions]
+    near = sum(len(between) <= _NEAR for line in lines for between in line.known[1:-1])
+    return near / max(1, sum(len(line.slots) for line in lines))
+
+
+def _read_blind(
+    search: Search, questions: Sequence[Question], advance: Advance
+) -> list[list[_Turn]]:
     places = [
         (number, group)
         for number, question in enumerate(questions)
@@ -84,7 +101,7 @@ def _read_blind(search: Search, questions: Sequence[Question]) -> list[list[_Tur
     ]
     lines: list[list[_Turn]] = [[] for _ in questions]
     for (number, group), site, ranking in zip(
-        places, sites, search.rank(sites, offered), strict=True
+        places, sites, search.rank(sites, offered, advance), strict=True
     ):
         question = questions[number]
         if possible := _possible(question, group, ranking):
@@ -128,9 +145,9 @@ def _retries(search: Search, turns: list[_Turn], parity: int) -> Iterator[_Retry
             yield _Retry(turns[place], site, prod(trust[other] for other in near), must_agree)
 
 
-def _read_again(search: Search, retries: list[_Retry]) -> None:
+def _read_again(search: Search, retries: list[_Retry], advance: Advance) -> None:
     offered = [_offered(retry.turn.question, retry.turn.group, retry.site) for retry in retries]
-    rankings = search.rank([retry.site for retry in retries], offered)
+    rankings = search.rank([retry.site for retry in retries], offered, advance)
     for (turn, site, trust, must_agree), ranking in zip(retries, rankings, strict=True):
         if beside := _possible(turn.question, turn.group, ranking):
             mixed = {text: (1 - trust) * p for text, p in turn.probabilities.items()}

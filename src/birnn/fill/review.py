@@ -10,13 +10,19 @@ from birnn.fill.joint import Answer, Question, solve
 from birnn.fill.options import FillOptions
 from birnn.fill.results import Candidate, Parallel, Review
 from birnn.language.hiding import Exercise, hide_restorations
+from birnn.language.progress import Advance, scaled
 from birnn.language.rules import same_reading
 from birnn.language.search import Search
 from birnn.language.sources.corpus import Library
 
 
 def review(
-    search: Search, library: Library | None, passages: list[Passage], notation: Notation, top_k: int
+    search: Search,
+    library: Library | None,
+    passages: list[Passage],
+    notation: Notation,
+    top_k: int,
+    advance: Advance,
 ) -> Iterator[Review]:
     script, options = search.model.script, FillOptions(top_k=top_k)
     exercises = [hide_restorations(script, passage) for passage in passages]
@@ -26,7 +32,9 @@ def review(
             with suppress(InputError):
                 drafts[number] = Draft(script, hidden, notation, options, library)
     questions = {number: _question(draft, exercises[number]) for number, draft in drafts.items()}
-    solved = dict(zip(questions, solve(search, list(questions.values()), top_k + 1), strict=True))
+    advance = scaled(advance, sum(len(passage.restorations) for passage in passages))
+    found = solve(search, list(questions.values()), top_k + 1, advance)
+    solved = dict(zip(questions, found, strict=True))
     for number, (hidden, answers) in enumerate(exercises):
         for slot, reading in answers.items():
             place = passages[number], *hidden.gaps[slot][:2], shown(reading)

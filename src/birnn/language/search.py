@@ -10,6 +10,7 @@ import torch
 
 from birnn.language.evidence import Examination
 from birnn.language.model import Model
+from birnn.language.progress import Advance, unheard
 from birnn.language.rules import Rules
 from birnn.language.sites import Kind, Site
 from birnn.language.sources.base import Batch, Readings
@@ -29,12 +30,21 @@ class Search:
         self.model, self.rules = model, Rules(model.script, markup)
 
     @torch.inference_mode()
-    def rank(self, sites: Sequence[Site], offered: Sequence[Sequence[str]] = ()) -> list[Ranking]:
-        """Each site's shortlist, and its `offered` readings."""
+    def rank(
+        self,
+        sites: Sequence[Site],
+        offered: Sequence[Sequence[str]] = (),
+        advance: Advance = unheard,
+    ) -> list[Ranking]:
+        """Each site's shortlist, and its `offered` readings. `advance` counts to 1."""
         found: dict[int, Ranking] = {}
+        letters = sum(site.longest for site in sites)
+        if not sites:
+            advance(1)
         for numbers, examination in self.examinations(sites):
             own = [offered[number] if offered else () for number in numbers]
             found |= zip(numbers, self._rank(examination, own), strict=True)
+            advance(sum(site.longest for site in examination.batch.sites) / letters)
         return [found[number] for number in range(len(sites))]
 
     @torch.inference_mode()
