@@ -2,11 +2,16 @@
 
 import random
 import unicodedata
+from types import SimpleNamespace
 
 import pytest
 
 from birnn.documents import Notation
 from birnn.fill import train
+from birnn.fill.edges import partial_readings
+from birnn.fill.joint import Answer
+from birnn.language.lines import Line
+from birnn.language.search import Ranking
 
 NAMES = ["Iulius", "Aelius", "Flavius", "Ulpius", "Valerius", "Aurelius"]
 GREEK = [
@@ -152,6 +157,22 @@ def test_the_surest_reading_enters_unless_every_gap_is_to_be_filled_whole(stones
     assert partial.text == "tis…"
     assert gap_of(stones, text, min_score=whole.score / 2).chosen == partial.text
     assert gap_of(stones, text, min_score=0).chosen == whole.text
+
+
+@pytest.mark.parametrize(
+    ("text", "wholes", "listed"),
+    [
+        ("cohor[- - -]", {"Tis praetoriae": 0.7, "tis": 0.1}, ["tes"]),
+        ("cohor[- - -]", {"tis praetoriae": 0.3, "tis": 0.3}, ["tis", "tes"]),
+        ("[- - -]nti", {"bene tes": 0.5, "tis mere": 0.45}, ["tis"]),
+        ("cohor[- - -]que", {"tis": 0.5}, ["tis", "tes", "tis", "tes"]),
+    ],
+)
+def test_no_partial_reading_scores_below_a_whole_one_that_includes_it(stones, text, wholes, listed):
+    search = SimpleNamespace(rank=lambda sites: [Ranking({"tis": 0.4, "tes": 0.3}, 0)] * len(sites))
+    line = Line(stones.model.script, Notation("leiden").read(text))
+    [found] = partial_readings(search, [line], [{0: Answer(wholes, next(iter(wholes)))}])
+    assert [partial.proposal.text for partial in found[0]] == listed
 
 
 def test_the_list_for_an_unknown_length_has_a_long_reading(stones):

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from birnn.documents import Proposal, Unit
 from birnn.fill.joint import Answer
-from birnn.language.lines import Line
-from birnn.language.rules import merged
+from birnn.language.lines import Line, rest_of_words
+from birnn.language.rules import merged, same_reading
 from birnn.language.search import Search
 from birnn.language.sites import Site
 
@@ -20,11 +20,19 @@ class Partial(NamedTuple):
     site: Site
 
 
+class _Edge(NamedTuple):
+    line: int
+    slot: int
+    opens_at_start: bool
+    share: float  # the probability that the broken word ends within the loss
+    implied: dict[str, float]  # for each rest of that word, the best whole reading's with it
+
+
 def partial_readings(
     search: Search, lines: Sequence[Line], answers: Sequence[dict[int, Answer]]
 ) -> list[dict[int, list[Partial]]]:
     """For each line's gaps of unknown length in an edition."""
-    edges: list[tuple[int, int, bool, float]] = []
+    edges: list[_Edge] = []
     sites = []
     for number, (line, own) in enumerate(zip(lines, answers, strict=True)):
         for slot, (wholes, _) in own.items():
@@ -33,14 +41,19 @@ def partial_readings(
                 continue
             broken = line.broken_words(slot)
             # Between two broken edges, the loss may lie inside a single word.
-            inside = (p for text, p in wholes.items() if all(map(line.script.in_word, text)))
-            share = 1 - sum(inside) if all(broken) else 1
+            inside = {t for t in wholes if all(broken) and all(map(line.script.in_word, t))}
+            share = 1 - sum(p for text, p in wholes.items() if text in inside)
             for opens_at_start, site in zip((False, True), broken, strict=True):
                 if site:
-                    edges.append((number, slot, opens_at_start, share))
+                    implied = {
+                        _key(rest_of_words(line.script, text)[opens_at_start]): p
+                        for text, p in reversed(wholes.items())
+                        if text not in inside
+                    }
+                    edges.append(_Edge(number, slot, opens_at_start, share, implied))
                     sites.append(site)
     found: list[dict[int, list[Partial]]] = [{} for _ in lines]
-    for (number, slot, at_start, share), site, ranking in zip(
+    for (number, slot, at_start, share, implied), site, ranking in zip(
         edges, sites, search.rank(sites), strict=True
     ):
         shares = ((text, share * p) for text, p in ranking.probabilities.items())
@@ -50,5 +63,10 @@ def partial_readings(
             Partial(Proposal(text, at_start, not at_start), p, site)
             for text, p in rests.items()
             if text == best or (text and p >= _WORTH_LISTING)
+            if p >= implied.get(_key(text), 0)  # or it would say less, and seem less sure of it
         )
     return found
+
+
+def _key(text: str) -> str:
+    return same_reading(Unit.LETTERS, text)
