@@ -25,7 +25,7 @@ def as_json(content: Any, status: int = 200) -> Response:
 
 def json_app(max_bytes: int) -> FastAPI:
     """An application that refuses bad input with one line, in `detail`."""
-    app = FastAPI(title="birnn", docs_url=None, redoc_url=None)  # those two load from the internet
+    app = FastAPI(title="birnn", docs=None)  # its pages load from the internet
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=max_bytes)
 
     @app.exception_handler(InputError)
