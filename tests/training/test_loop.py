@@ -10,7 +10,7 @@ from birnn.storage import ModelFolder
 from birnn.training import machines
 from birnn.training.checkpoint import Checkpoint, State
 from birnn.training.loop import Rates, Trainer
-from birnn.training.muon import InnerLinear, orthogonalize
+from birnn.training.muon import InnerLinear, Muon, orthogonalize
 from birnn.training.schedule import Budget
 
 
@@ -105,6 +105,20 @@ def test_muon_evens_out_singular_values(shape, dtype):
 def test_bad_budgets_are_refused(minutes, steps):
     with pytest.raises(InputError):
         Budget.of(minutes, steps)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="cuda")
+def test_muon_takes_the_same_steps_on_a_gpu():
+    starts, gradients, ends = torch.randn(2, 48, 16), torch.randn(3, 2, 48, 16), []
+    for device in ("cpu", "cuda"):
+        matrices = [start.to(device, copy=True) for start in starts]
+        optimizer = Muon(matrices, 0.1, 0, bf16=False)
+        for step in gradients:
+            for matrix, gradient in zip(matrices, step, strict=True):
+                matrix.grad = gradient.to(device)
+            optimizer.step()
+        ends.append(torch.stack(matrices).cpu())
+    torch.testing.assert_close(*ends, atol=1e-3, rtol=0)
 
 
 @pytest.mark.parametrize("device", ["cuda:99", "abacus"])

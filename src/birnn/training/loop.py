@@ -96,16 +96,18 @@ class Trainer:
         torch.manual_seed(int(np.random.SeedSequence([seed, index]).generate_state(1)[0]))
         batch = [_moved(item, self.machine.device) for item in self.task.batch(index)]
         replica.train()
-        with self.machine.autocast():
-            loss = replica(*batch)
-        loss.backward()
+        with self.machine.on_tensor_cores():
+            with self.machine.autocast():
+                loss = replica(*batch)
+            loss.backward()
         nn.utils.clip_grad_norm_(self.module.parameters(), 1.0, error_if_nonfinite=True)
+        value = loss.item()  # now, so that a GPU updates the weights while the next batch is made
         for optimizer in self.optimizers:
             for group in optimizer.param_groups:
                 group["lr"] = optimizer.defaults["lr"] * schedule.rate
             optimizer.step()
             optimizer.zero_grad()
-        return loss.item()
+        return value
 
     def _evaluate(self, schedule: Schedule, training_loss: float, may_stall: bool) -> None:
         self.module.eval()

@@ -19,7 +19,8 @@ Value = TypeVar("Value")
 # Only for choosing a model's size, which must not depend on a noisy measurement.
 _FLOPS_OF_A_LANE = 7e9
 _CORES_THAT_HELP = 8
-_FLOPS_OF_A_GPU = 3e12
+_FLOPS_OF_A_MULTIPROCESSOR = 7.5e10  # of which an H100 has 132, and a laptop's GPU about 30
+_FLOPS_OF_ANOTHER_GPU = 3e12
 
 
 @dataclass(frozen=True)
@@ -49,13 +50,29 @@ class Machine:
     @property
     def flops(self) -> float:
         """A rough rate of arithmetic for all the processes together."""
+        if self.device.type == "cuda":
+            count = torch.cuda.get_device_properties(self.device).multi_processor_count
+            return count * _FLOPS_OF_A_MULTIPROCESSOR * self.processes
         cores = min(torch.get_num_threads(), _CORES_THAT_HELP) * (1.5 if self.bf16 else 1)
         lanes = max(this_cpu().instructions.register_lanes, 8)  # narrower ones have more pipes
-        each = cores * lanes * _FLOPS_OF_A_LANE if self.device.type == "cpu" else _FLOPS_OF_A_GPU
-        return each * self.processes
+        is_cpu = self.device.type == "cpu"
+        return (
+            cores * lanes * _FLOPS_OF_A_LANE if is_cpu else _FLOPS_OF_ANOTHER_GPU
+        ) * self.processes
 
     def autocast(self) -> torch.autocast:
         return torch.autocast("cpu", torch.bfloat16, enabled=self.bf16)
+
+    @contextmanager
+    def on_tensor_cores(self) -> Iterator[None]:
+        """Lets a GPU's other products round to TF32, as cuDNN's do. Muon's must not."""
+        products = torch.backends.cuda.matmul
+        before = products.fp32_precision
+        products.fp32_precision = "tf32" if self.device.type == "cuda" else before
+        try:
+            yield
+        finally:
+            products.fp32_precision = before
 
     def replicate(self, module: nn.Module) -> nn.Module:
         """The module with its gradients averaged over the processes."""

@@ -3,7 +3,8 @@
 `torch.optim.Muon` always multiplies in bfloat16, which most CPUs only emulate.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cache
 from typing import Any
 
 import torch
@@ -22,6 +23,7 @@ class Muon(torch.optim.Optimizer):
     ) -> None:
         super().__init__(matrices, {"lr": lr, "weight_decay": weight_decay, "momentum": 0.95})
         self.dtype = torch.bfloat16 if bf16 else torch.float32
+        self._replayed = cache(_replayed)
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
@@ -34,10 +36,29 @@ class Muon(torch.optim.Optimizer):
                     state["momentum"] = torch.zeros_like(matrix)
                 state["momentum"].lerp_(matrix.grad, 1 - group["momentum"])
                 ahead = matrix.grad.lerp(state["momentum"], group["momentum"])
-                update = orthogonalize(ahead.to(self.dtype))
+                if matrix.is_cuda:
+                    update = self._replayed(matrix.shape, matrix.device)(ahead)
+                else:
+                    update = orthogonalize(ahead.to(self.dtype))
                 tallness = max(1, matrix.shape[0] / matrix.shape[1])
                 matrix.mul_(1 - group["lr"] * group["weight_decay"])
                 matrix.add_(update, alpha=-group["lr"] * tallness**0.5)
+
+
+def _replayed(shape: torch.Size, device: torch.device) -> Callable[[torch.Tensor], torch.Tensor]:
+    """`orthogonalize` as one CUDA graph, for it takes longer to launch than to run."""
+    given, graph = torch.ones(shape, device=device), torch.cuda.CUDAGraph()
+    orthogonalize(given)  # cuBLAS cannot start within a capture
+    stream = torch.cuda.Stream(device)
+    with torch.cuda.graph(graph, stream=stream, capture_error_mode="thread_local"):
+        result = orthogonalize(given)
+
+    def replay(matrix: torch.Tensor) -> torch.Tensor:
+        given.copy_(matrix)
+        graph.replay()
+        return result
+
+    return replay
 
 
 def orthogonalize(matrix: torch.Tensor) -> torch.Tensor:

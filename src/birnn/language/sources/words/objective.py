@@ -64,10 +64,11 @@ def _composed(own: Tensor, parts: Tensor, shared: Tensor) -> Tensor:
 
 
 def _bits(guesses: Tensor, vectors: Tensor, biases: Tensor, targets: Tensor) -> Tensor:
-    """The mean surprise, a few rows at a time so that their scores stay in the cache."""
+    """The mean surprise, a few rows at a time so that their scores stay in a CPU's cache."""
     vectors, biases = vectors.to(guesses.dtype), biases.contiguous()
     total = guesses.new_zeros((), dtype=torch.float32)
-    for rows, right in zip(guesses.split(_ROWS_AT_ONCE), targets.split(_ROWS_AT_ONCE), strict=True):
+    count = _ROWS_AT_ONCE if guesses.is_cpu else len(targets)
+    for rows, right in zip(guesses.split(count), targets.split(count), strict=True):
         log_probs = functional.linear(rows, vectors, biases).log_softmax(-1)
         total = total - log_probs.gather(1, right[:, None]).float().sum()
     return total / (len(targets) * math.log(2))

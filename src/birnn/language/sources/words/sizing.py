@@ -22,7 +22,9 @@ _MAX_HIDDEN = 1024
 _MAX_TOKENS = 20_000
 _BYTES_A_TOKEN = 40  # beside its vector: two scales, the biases and its spelling
 _SAMPLE, _PIECES = 32_000_000, 64
-_MAX_EPOCHS = 6
+_MAX_EPOCHS = 8
+_MANY_EPOCHS = 6
+_DROPOUT_AN_EPOCH = 0.02  # beyond those
 _ROWS_FOR_STEPS = 64
 
 
@@ -55,7 +57,7 @@ def plan_words(script: Script, text: np.ndarray, allowance: Allowance, share: fl
     pace = Pace(
         share,
         rows,
-        dropout=0.035 * math.log2(epochs),
+        dropout=0.035 * math.log2(epochs) + _DROPOUT_AN_EPOCH * max(epochs - _MANY_EPOCHS, 0),
         # Weights fade about once in each pass over the text.
         rates=Rates(rate, rate / 2, min(0.2, epochs / (rate * steps)), coarse=True),
         max_steps=max(FEWEST_STEPS, int(_MAX_EPOCHS * length / (rows * WINDOW))),

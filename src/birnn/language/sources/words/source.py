@@ -18,8 +18,8 @@ from birnn.storage import Arrays, DamageError
 from birnn.storage.saved import typed
 from birnn.storage.weights import build, pack_weights
 
-REACH = 3  # tokens beyond a blank through which a reading is scored
-_LISTED = 10
+REACH = 2  # tokens beyond a blank through which a reading is scored
+_LISTED = 7
 _UNLISTED = -6.0  # a word's log-share of its shape
 
 
