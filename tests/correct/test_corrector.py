@@ -1,5 +1,6 @@
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
+from itertools import compress
 
 import pytest
 from hypothesis import given, settings
@@ -7,6 +8,8 @@ from hypothesis import strategies as st
 
 from birnn import Corrector, InputError
 from birnn.correct import Change, Correction, batches, evaluate
+from birnn.correct.language import Language
+from birnn.correct.view import View
 
 
 @pytest.mark.parametrize(
@@ -98,6 +101,12 @@ def test_words_are_read_across_lines_and_passages(taught):
 def test_numbers_addresses_and_other_scripts_are_kept(taught, kept):
     text = "{} old man had been in the house that morning, and he said that it was {}."
     assert kept in taught.correct(text.format("Tbe", kept), min_score=0.05).corrected
+
+
+def test_the_spaces_and_marks_of_a_phrase_in_another_script_are_locked(taught):
+    view = View(Language(taught.model), "He said, ὁ λόγος, и слово to me.")
+    free = "".join(compress(view.text, ~view.locked))
+    assert "He said,to me." in free
 
 
 def test_another_language_is_left_alone(taught, misread):

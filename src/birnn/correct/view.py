@@ -107,11 +107,14 @@ class View:
         Names and loans have such accents. They are taken for specks only on a common word.
         """
         language = self.language
-        read_bare = GREEK_LETTERS if language.script.bare_greek else ()
+        reads_greek = language.script.bare_greek and "GREEK" in language.script.writing_systems
+        read_bare = GREEK_LETTERS if reads_greek else ()
         unseen = "".join(c for c in fixed if c.isalpha() and ord(c) not in read_bare)
-        yield from (word.span() for word in _words_with(unseen, self._source))
+        if unseen:  # nor can it judge what parts such a word from its neighbours
+            phrase = rf" ?{_word_with(unseen)}(?:\W++{_word_with(unseen)})* ?"
+            yield from (match.span() for match in re.finditer(phrase, self._source))
         rare = "".join(c for c, form in forms.items() if form in language.rare_accents)
-        words = _words_with(rare, self._source)
+        words = list(re.finditer(_word_with(rare), self._source)) if rare else []
         plain = {ord(c): language.rare_accents[forms[c]] for c in rare}
         texts = [language.script.adapt(f"{word[0].translate(plain)} ") for word in words]
         totals = language.totals(texts, LOST + " ")
@@ -173,5 +176,5 @@ class View:
         return accents > kept or (is_letter(typed) and self.language.script.is_foreign(typed))
 
 
-def _words_with(letters: str, text: str) -> list[re.Match[str]]:
-    return list(re.finditer(rf"\b[^\W{letters}]*+[{letters}]\w*", text)) if letters else []
+def _word_with(letters: str) -> str:
+    return rf"\b[^\W{letters}]*+[{letters}]\w*"
