@@ -42,7 +42,7 @@ def one_by_one(layer, x, state, lengths):
     width = (layer.proj_size or layer.hidden_size) * (1 + layer.bidirectional)
     outputs, finals = [], []
     for index, length in enumerate(lengths):
-        own = [part[:, index] for part in states]
+        own = [part[:, index].contiguous() for part in states]
         output = x.new_zeros(len(x), width) + 0 * sum(p.sum() for p in (x, *layer.parameters()))
         if length:
             rows, *own = flat(layer(x[:length, index], tuple(own) if len(own) == 2 else own[0]))

@@ -9,7 +9,6 @@ from torch._C import _is_any_autocast_enabled
 from birnn.kernels.precisions import Int8, precision_for
 from birnn.layers import layout, threads
 from birnn.layers.autograd import Differentiable
-from birnn.layers.calls import Call
 from birnn.layers.design import Design, Form
 from birnn.layers.labelled import Outcome, through_subclass
 from birnn.layers.layout import Lengths, Ragged
@@ -36,7 +35,7 @@ class Accelerated(nn.Module):
     _quantized: QuantizedWeights | None = None
     _checked: Checked | None = None
     _shortcut: Shortcut | None = None
-    _watcher: Callable[[Call | str], None] | None = None  # is told each call's way, for `explain`
+    _watcher: Callable[[object], None] | None = None  # is told each call's way, for `explain`
     _design_settings: Callable[[Any], Any]  # reads all that `_kernel_design` depends on
 
     def _kernel_design(self) -> Design:

@@ -11,6 +11,7 @@ from torch import nn
 from torch.nn.utils.rnn import PackedSequence
 
 from birnn.kernels.precisions import precision_for
+from birnn.layers import gpu
 from birnn.layers.accelerated import Accelerated
 from birnn.layers.convert import check_is_module, recurrent_modules, why_passed_over
 from birnn.layers.dequantize import quantized_kind
@@ -76,6 +77,13 @@ def _entry(name: str, module: nn.Module) -> Entry:
     return entry
 
 
+def _now() -> float:
+    """Once a GPU has done all that it was given."""
+    if torch.cuda.is_initialized():
+        torch.cuda.synchronize()
+    return time.perf_counter()
+
+
 @contextmanager
 def _watched(module: nn.Module, entry: Entry) -> Iterator[None]:
     """Correct the entry by what the calls really do, and add their seconds to its share."""
@@ -83,15 +91,17 @@ def _watched(module: nn.Module, entry: Entry) -> Iterator[None]:
     stock_precision, forward = _stock_precision(module), module.forward
 
     def timed(*arguments: Any, **options: Any) -> Any:
-        start = time.perf_counter()
+        start = _now()
         result = forward(*arguments, **options)
-        entry.share = (entry.share or 0) + time.perf_counter() - start
+        entry.share = (entry.share or 0) + _now() - start
         entry.calls = (entry.calls or 0) + 1
         return result
 
     def note(outcome: Any) -> None:
         if isinstance(outcome, str):
             entry.on_kernels, entry.precision, entry.reason = False, stock_precision, outcome
+        elif isinstance(outcome, gpu.Plan):
+            entry.on_kernels, entry.reason = True, ""
         elif entry.on_kernels:
             entry.precision = outcome.precision.name
 
@@ -145,10 +155,10 @@ def explain(model: nn.Module, example: Any = None) -> Explanation:
         for module, entry in modules:
             if not isinstance(module, torch.jit.ScriptModule):
                 stack.enter_context(_watched(module, entry))
-        start = time.perf_counter()
+        start = _now()
         for _ in range(_TIMED_RUNS):
             run()
-        seconds = time.perf_counter() - start
+        seconds = _now() - start
     for entry in entries:
         if entry.calls is not None and entry.share is not None:
             entry.calls, entry.share = entry.calls // _TIMED_RUNS, entry.share / seconds

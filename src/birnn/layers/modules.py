@@ -5,7 +5,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from birnn.layers import layout, stock
+from birnn.layers import gpu, layout, stock
 from birnn.layers.layer import Layer
 from birnn.layers.layout import Lengths
 from birnn.layers.scripted import OneState, Scriptable, TwoStates
@@ -13,12 +13,13 @@ from birnn.layers.support import as_fx_node, is_being_recorded, is_fx_leaf
 
 
 class StockLayer(Layer, Scriptable):
-    """A call that the kernels do not cover is left to torch.nn, which also words the errors."""
+    """A call that no kernel covers is left to torch.nn, which also words the errors."""
 
     def _without_kernels(self, reason: str, input: Any, hx: Any, lengths: Lengths | None) -> Any:
         if is_fx_leaf(self, input):
             return as_fx_node(self, input, hx, **{} if lengths is None else {"lengths": lengths})
-        if lengths is None or input.dim() not in (2, 3):
+        may_suit_gpu = type(input) is Tensor and input.is_cuda and not is_being_recorded()
+        if (lengths is None and not may_suit_gpu) or input.dim() not in (2, 3):
             return super(Layer, self).forward(input, hx)
         batched = input.dim() == 3
         x = input.transpose(0, 1) if batched and self.batch_first else input
@@ -27,7 +28,13 @@ class StockLayer(Layer, Scriptable):
             return super(Layer, self).forward(input, hx)
         if not batched:
             x, states = x.unsqueeze(1), [state.unsqueeze(1) for state in states]
-        output, final = self._padded_on_stock(x, states, layout.as_lengths(lengths, x.shape[1]))
+        ends = None if lengths is None else layout.as_lengths(lengths, x.shape[1])
+        if may_suit_gpu and (results := self._on_gpu(x, states, ends)):
+            output, final = results
+        elif ends is None:
+            return super(Layer, self).forward(input, hx)
+        else:
+            output, final = self._padded_on_stock(x, states, ends)
         if not batched:
             output, final = output.squeeze(1), [state.squeeze(1) for state in final]
         elif self.batch_first:
@@ -40,6 +47,19 @@ class StockLayer(Layer, Scriptable):
         count = self.num_layers * (1 + self.bidirectional)
         expected = [(count, *x.shape[1:-1], size) for size in self._state_sizes()]
         return x.shape[-1] == self.input_size and [s.shape for s in states] in ([], expected)
+
+    def _on_gpu(
+        self, x: Tensor, states: list[Tensor], lengths: Tensor | None
+    ) -> stock.Results | None:
+        design, weights = self._kernel_design(), self._kernel_weights()
+        plan = gpu.plan_for(design, weights, x, states, lengths is not None)
+        if not plan or (self.training and self.dropout):
+            return None
+        if lengths is not None:
+            layout.check_range(lengths, len(x))
+        if self._watcher:
+            self._watcher(plan)
+        return gpu.run(design, plan, weights, x, states, lengths)
 
     def _padded_on_stock(self, x: Tensor, states: list[Tensor], lengths: Tensor) -> stock.Results:
         self._update_flat_weights()

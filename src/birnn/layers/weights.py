@@ -1,6 +1,7 @@
 """A module's weights, once they are known to be all that the kernels take them to be."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 from torch import Tensor
@@ -23,10 +24,19 @@ def check(design: Design, weights: Sequence[Tensor]) -> str | None:
     for weight in weights:
         if reason := obstacle(describe(weight)):
             return f"a weight is {reason}"
-    shapes = [design.weight_shapes(layer) * design.directions for layer in range(design.layers)]
-    if [weight.shape for weight in weights] != [shape for own in shapes for shape in own]:
+    if not has_shapes(design, weights):
         return "the weights do not have the shapes that its sizes call for"
     return None
+
+
+def has_shapes(design: Design, weights: Sequence[Tensor]) -> bool:
+    return [weight.shape for weight in weights] == _shapes(design)
+
+
+@lru_cache(maxsize=256)
+def _shapes(design: Design) -> list[tuple[int, ...]]:
+    layers = (design.weight_shapes(layer) * design.directions for layer in range(design.layers))
+    return [shape for own in layers for shape in own]
 
 
 class Checked:
