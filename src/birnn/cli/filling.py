@@ -18,7 +18,7 @@ from birnn.documents import Document, Passage, Proposal
 from birnn.documents.signs import hint_at_marks
 from birnn.errors import InputError
 from birnn.fill import Filler, FillOptions, Result
-from birnn.language.progress import Advance, unheard
+from birnn.training.progress import Advance, unheard
 
 Answerer = Callable[[Iterator[Passage]], Iterator[Result]]
 

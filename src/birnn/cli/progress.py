@@ -14,7 +14,7 @@ from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextC
 
 from birnn.cli.console import say
 from birnn.storage import ModelFolder
-from birnn.training.progress import Reporter
+from birnn.training.progress import Advance, Reporter
 from birnn.training.schedule import Schedule
 
 _QUIET_SECONDS = 1
@@ -37,15 +37,13 @@ class ConsoleReporter(Reporter):
             )
 
     @contextmanager
-    def counting(self, total: int, unit: str) -> Iterator[Callable[[int], None]]:
+    def counting(self, total: int, unit: str) -> Iterator[Advance]:
         with counting(total, unit) as advance:
             yield advance
 
 
 @contextmanager
-def counting(
-    total: int | None, unit: str, *, bar: bool = True
-) -> Iterator[Callable[[float], None]]:
+def counting(total: int | None, unit: str, *, bar: bool = True) -> Iterator[Advance]:
     """Gives a function for any thread to call with each amount done. Short work shows nothing."""
     started = shown = latest = time.monotonic()
     done, lock = 0.0, threading.Lock()
@@ -58,20 +56,17 @@ def counting(
         return f"{done:,.0f} of {total:,} {unit}, {_time_left(latest - started, done / total)}"
 
     def advance(amount: float) -> None:
-        with lock:
-            count(amount)
-
-    def count(amount: float) -> None:
         nonlocal done, latest, shown
-        now = time.monotonic()
-        # Work arrives in batches, so the count is true to its time only before the next arrives.
-        if not display and done and now - shown >= _SECONDS_A_LINE:
-            say(status())
-            shown = now
-        done, latest = done + amount, now
-        if display and done and now - started >= _QUIET_SECONDS:
-            display.update(task, completed=done, description=status())
-            display.start()
+        with lock:
+            now = time.monotonic()
+            # Work arrives in batches, so the count is true to its time only before the next one.
+            if not display and done and now - shown >= _SECONDS_A_LINE:
+                say(status())
+                shown = now
+            done, latest = done + amount, now
+            if display and done and now - started >= _QUIET_SECONDS:
+                display.update(task, completed=done, description=status())
+                display.start()
 
     try:
         yield advance

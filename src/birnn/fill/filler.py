@@ -17,10 +17,10 @@ from birnn.fill.review import review
 from birnn.fill.workers import even_parts, in_order
 from birnn.language import Model
 from birnn.language.lines import DEFAULT_MAX_LENGTH
-from birnn.language.progress import Advance, scaled, unheard
 from birnn.language.search import Search
 from birnn.language.sources.corpus import Library
 from birnn.text import StrPath
+from birnn.training.progress import Advance, scaled, unheard
 
 _BATCH_CHARACTERS = range(1 << 12, 1 << 14)
 _CHARACTERS_A_GAP = 64  # so that a batch of dense damage takes no longer than another

@@ -14,10 +14,10 @@ from typing import NamedTuple
 
 from birnn.documents import Unit
 from birnn.language.lines import CLOSE, Line
-from birnn.language.progress import Advance, scaled
 from birnn.language.rules import merged, same_reading
 from birnn.language.search import Ranking, Search
 from birnn.language.sites import Site
+from birnn.training.progress import Advance, scaled
 
 _NEAR = 24  # known characters; a neighbour further off does not call for a second reading
 _WORTH_TRYING = 0.2  # a near neighbour's probability, for a site to be read beside it

@@ -10,10 +10,10 @@ from birnn.fill.joint import Answer, Question, solve
 from birnn.fill.options import FillOptions
 from birnn.fill.results import Candidate, Parallel, Review
 from birnn.language.hiding import Exercise, hide_restorations
-from birnn.language.progress import Advance, scaled
 from birnn.language.rules import same_reading
 from birnn.language.search import Search
 from birnn.language.sources.corpus import Library
+from birnn.training.progress import Advance, scaled
 
 
 def review(

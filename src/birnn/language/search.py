@@ -10,10 +10,10 @@ import torch
 
 from birnn.language.evidence import Examination
 from birnn.language.model import Model
-from birnn.language.progress import Advance, unheard
 from birnn.language.rules import Rules
 from birnn.language.sites import Kind, Site
 from birnn.language.sources.base import Batch, Readings
+from birnn.training.progress import Advance, unheard
 
 _SITES_A_BATCH = 128
 

@@ -53,12 +53,11 @@ class Machine:
         if self.device.type == "cuda":
             count = torch.cuda.get_device_properties(self.device).multi_processor_count
             return count * _FLOPS_OF_A_MULTIPROCESSOR * self.processes
+        if self.device.type != "cpu":
+            return _FLOPS_OF_ANOTHER_GPU * self.processes
         cores = min(torch.get_num_threads(), _CORES_THAT_HELP) * (1.5 if self.bf16 else 1)
         lanes = max(this_cpu().instructions.register_lanes, 8)  # narrower ones have more pipes
-        is_cpu = self.device.type == "cpu"
-        return (
-            cores * lanes * _FLOPS_OF_A_LANE if is_cpu else _FLOPS_OF_ANOTHER_GPU
-        ) * self.processes
+        return cores * lanes * _FLOPS_OF_A_LANE * self.processes
 
     def autocast(self) -> torch.autocast:
         return torch.autocast("cpu", torch.bfloat16, enabled=self.bf16)
